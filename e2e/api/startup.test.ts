@@ -42,6 +42,12 @@ describe('a running server', () => {
     expect((await response.json()).detail).toContain('/api/v1.');
   });
 
+  test('warns of a mistyped setting, without its value', async () => {
+    const server = await serverForTest({ dataDir, env: { BOOTWATCH_AUTH_SECRT: 'hunter2' } });
+    expect(server.output()).toMatch(/"level":"warn".*BOOTWATCH_AUTH_SECRT is not a setting.*BOOTWATCH_AUTH_SECRET/);
+    expect(server.output()).not.toContain('hunter2');
+  });
+
   test('keeps its data private', async () => {
     chmodSync(dataDir, 0o755);
     await serverForTest({ dataDir });

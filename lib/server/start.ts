@@ -24,6 +24,7 @@ interface RunningServer {
 /** Takes all that can be refused, the quickest first. */
 async function acquire(settings: Settings, defer: Defer) {
   const log = createLog(settings.logLevel, [settings.adminToken, settings.authSecret, settings.oidc?.clientSecret]);
+  for (const warning of settings.warnings) log.warn(warning);
   const source = await databaseSource(settings, log, defer);
   const secret = settings.authSecret ?? (await generatedAuthSecret(settings.dataDir));
   const listener = await listen(settings, log);

@@ -5,6 +5,7 @@ import { NOTIFICATION_VARIABLES, readNotificationTiming } from './notifications'
 import { OIDC_VARIABLES, readOidc } from './oidc';
 import { number, parse, wholeNumber, type Environment } from './parse';
 import { readRetention, RETENTION_VARIABLES } from './retention';
+import { unknownVariableWarnings } from './unknown';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
@@ -104,6 +105,7 @@ export function readSettings(environment: Environment) {
     notificationTiming: readNotificationTiming(environment),
     oidc: readOidc(environment),
     retention: readRetention(environment),
+    warnings: unknownVariableWarnings(environment, VARIABLES),
     /** Erases the data at start, and lets anyone on this machine in. No variable sets it: only `bootwatch demo` does. */
     demo: false,
   };
