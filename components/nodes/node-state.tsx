@@ -1,4 +1,4 @@
-import { Archive, Check, CircleHelp, X } from 'lucide-react';
+import { Archive, Check, CircleHelp, WifiOff, X } from 'lucide-react';
 import { Badge, StateBadge, type BadgeLook } from '@/components/ui/badge';
 import type { BootState, FleetNode, Verdict } from '@/lib/contract/nodes';
 
@@ -7,6 +7,8 @@ export const VERDICT_LOOKS: Record<Verdict, BadgeLook> = {
   correct: { label: 'Correct', tone: 'ok', icon: Check },
   unknown: { label: 'Unknown', tone: 'neutral', icon: CircleHelp },
 };
+
+const SILENT_LOOK: BadgeLook = { label: 'Silent', tone: 'warning', icon: WifiOff };
 
 /** Worst first. `check` is the one whose open finding puts a node in the state. */
 export const BOOT_STATES: Record<BootState, Omit<BadgeLook, 'icon'> & { check?: string }> = {
@@ -21,8 +23,9 @@ export const BOOT_STATES: Record<BootState, Omit<BadgeLook, 'icon'> & { check?: 
 
 export const bootStates = Object.keys(BOOT_STATES) as BootState[];
 
-/** A node that went away was not fixed. */
-export function VerdictBadge({ node: { verdict, retiredAs } }: { node: FleetNode }) {
+/** A node that went away was not fixed, and one in a silent region is not known to be correct. */
+export function VerdictBadge({ node: { verdict, retiredAs, regionIsSilent } }: { node: FleetNode }) {
+  if (verdict === 'correct' && regionIsSilent) return <StateBadge look={SILENT_LOOK} />;
   if (verdict) return <StateBadge look={VERDICT_LOOKS[verdict]} />;
   return <Badge icon={Archive}>{retiredAs === 'expired' ? 'Expired' : 'Retired'}</Badge>;
 }

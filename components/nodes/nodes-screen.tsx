@@ -47,6 +47,8 @@ const LIFETIMES = [
 
 const labelIn = (looks: Record<string, { label: string }>) => (value: string) => looks[value]?.label ?? value;
 
+const describeVerdicts = (list: string) => list.split(',').map(labelIn(VERDICT_LOOKS)).join(' or ');
+
 function describePeriod(at: string, step: string | null, wasWrong: string | null) {
   const were = wasWrong === 'true' ? 'wrong' : wasWrong === 'false' ? 'correct' : 'judged';
   const time = new Date(at);
@@ -103,7 +105,7 @@ export function NodesScreen() {
           name="Verdict"
           value={verdict}
           options={Object.keys(VERDICT_LOOKS)}
-          labelOf={labelIn(VERDICT_LOOKS)}
+          labelOf={describeVerdicts}
           onChange={(chosen) => void setFilters({ verdict: chosen })}
         />
         <FilterSelect

@@ -35,8 +35,7 @@ function Total({ label, icon: Icon, tone, value, href }: BadgeLook & { value: nu
 
 export function Totals({ summary: { openBySeverity, issuesByStatus, nodes, silent } }: { summary: Summary }) {
   // What a silent region last said is no evidence of the present.
-  const correct = nodes.correct - silent.correct;
-  const judged = correct + nodes.wrong - silent.wrong;
+  const judged = nodes.correct + nodes.wrong - silent.wrong;
   return (
     <>
       <SilentRegions {...silent} />
@@ -66,7 +65,7 @@ export function Totals({ summary: { openBySeverity, issuesByStatus, nodes, silen
           label={silent.regions > 0 && judged > 0 ? 'Correct (reporting)' : 'Metadata correct'}
           icon={Server}
           tone="neutral"
-          value={judged > 0 ? formatCorrectness(correct / judged) : 'No data'}
+          value={judged > 0 ? formatCorrectness(nodes.correct / judged) : 'No data'}
           href="/regions"
         />
         <Total label="Nodes wrong" icon={ServerOff} tone="neutral" value={nodes.wrong} href="/nodes?verdict=wrong" />
@@ -75,7 +74,8 @@ export function Totals({ summary: { openBySeverity, issuesByStatus, nodes, silen
           icon={CircleHelp}
           tone="neutral"
           value={nodes.unknown}
-          href="/nodes?verdict=unknown"
+          // The list of nodes filters by their last verdict, so it would leave out the silent ones.
+          href={silent.correct > 0 ? '/regions' : '/nodes?verdict=unknown'}
         />
       </ul>
     </>

@@ -64,7 +64,11 @@ function RegionRow({ region, periods, step, isCurrent }: RegionRowProps) {
         <CountLink count={wrong} of="wrong" href={nodesHref('wrong')} className="font-medium text-critical" />
       </div>
       <div role="cell" className="text-right text-muted">
-        <CountLink count={unknown} of="unknown" href={nodesHref('unknown')} />
+        <CountLink
+          count={silent ? unknown + correct : unknown}
+          of="unknown"
+          href={nodesHref(silent ? 'unknown,correct' : 'unknown')}
+        />
       </div>
       <div role="cell" className={clsx(NODES, 'text-muted')}>
         <CountLink count={nodes} of="in all" href={nodesHref()} />

@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
+import { regionSamples } from '@/lib/metrics/regions';
 import { listRegions } from '@/lib/queries/regions';
 import { getSummary } from '@/lib/queries/summary';
 import { aBootReport, WRONG_IP } from '@/lib/report/reports.testkit';
@@ -25,6 +26,10 @@ test('with no inventory, a region that stops is silent until it reports, and kee
     ]);
   }
   expect((await api.call('GET', '/regions.csv', { query: labels })).text).toMatch(/,b-stopped,.*,true\r\n/);
+  const stopped = await api.only('/nodes', { scope, region: 'b-stopped' });
+  expect(stopped).toMatchObject({ verdict: 'correct', regionIsSilent: true });
+  expect(await api.get(`/nodes/${stopped.subject}`)).toMatchObject({ regionIsSilent: true });
+  expect(await api.only('/nodes', { scope, region: 'a-fine' })).not.toHaveProperty('regionIsSilent');
   expect(await api.only('/issues', labels)).toMatchObject({ status: 'open' });
 
   // Repeats of one healthy report take a shorter way in, which must move the region's time too.
@@ -58,6 +63,14 @@ describe('by the clock', () => {
     expect(before).toEqual({ regions: 0, correct: 0, wrong: 0, unknown: 0 });
     expect(await silentAt(LIMIT, LIMIT + 1)).toEqual([false, true]);
     expect((await getSummary(store.at(START + LIMIT + 1))).silent).toEqual({ ...before, regions: 1, correct: 1 });
+  });
+
+  test('the summary and the metrics agree that its correct nodes are unknown', async () => {
+    const [reporting, silent] = [store.at(START + LIMIT), store.at(START + LIMIT + 1)];
+    const { total, correct } = (await getSummary(reporting)).nodes;
+    expect(correct).toBe(total);
+    expect((await getSummary(silent)).nodes).toEqual({ total, correct: 0, wrong: 0, unknown: total });
+    expect((await regionSamples(silent)).nodes.map(([, count]) => count)).toEqual([0, 0, total]);
   });
 
   test("Bootwatch's own downtime does not count", async () => {

@@ -18,23 +18,28 @@ test('a broken agent shows on the overview, which leads to the cause', async ({ 
   await expectNoSidewaysScroll(page);
 });
 
-test('a region that has stopped shows as no data, and counts in no total', async ({ page, send, scope }) => {
+test('a region that has stopped shows as no data, and its nodes as unknown', async ({ page, send, scope }) => {
   await send(azureNode(scope, 'eastus', { wrong: false, daysAgo: 2 }));
   await page.goto(`/regions?scope=${scope}`);
   const row = page.getByRole('row', { name: /eastus/ });
   await expect(row).toContainText(/No data.*Stopped reporting 2 days ago/);
   await expect(row).not.toContainText('100%');
   await expectAccessible(page);
+  await row.getByRole('link', { name: '1 unknown' }).click();
+  await expect(page.getByRole('table', { name: 'Nodes' })).toContainText('Silent');
+  await expect(page.getByRole('table', { name: 'Nodes' })).not.toContainText('Correct');
 
   // The server is shared, so the fleet's totals are narrowed to this region's.
   await page.route('**/api/v1/summary*', async (route) => {
-    const counts = { correct: 1, wrong: 0, unknown: 0 };
+    const nodes = { total: 1, correct: 0, wrong: 0, unknown: 1 };
+    const silent = { regions: 1, correct: 1, wrong: 0, unknown: 0 };
     const summary = await (await route.fetch()).json();
-    await route.fulfill({ json: { ...summary, nodes: { total: 1, ...counts }, silent: { regions: 1, ...counts } } });
+    await route.fulfill({ json: { ...summary, nodes, silent } });
   });
   await page.goto('/');
   await expect(page.getByText('1 region has stopped reporting.')).toBeVisible();
   await expect(page.getByRole('link', { name: 'Metadata correct No data' })).toBeVisible();
+  await expect(page.getByRole('link', { name: 'Nodes unknown 1' })).toHaveAttribute('href', '/regions');
   await page.unrouteAll({ behavior: 'ignoreErrors' });
 
   await send(azureNode(scope, 'eastus', { wrong: false }));

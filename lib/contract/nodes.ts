@@ -36,6 +36,9 @@ export const node = z
     lastSeen: timestamp.nullable().meta({ description: 'Null for a node that has only been listed.' }),
     retiredAt: timestamp.nullable(),
     retiredAs: z.enum(['retired', 'expired']).nullable(),
+    regionIsSilent: z.boolean().optional().meta({
+      description: 'Set when its region has stopped reporting: `verdict` is then the last known, not current.',
+    }),
   })
   .meta({ id: 'Node' });
 export type FleetNode = z.infer<typeof node>;

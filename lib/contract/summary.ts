@@ -10,10 +10,12 @@ export const summary = z.object({
   issuesByStatus: z.record(z.enum(ISSUE_STATUSES), z.int()),
   openBySeverity: z.record(severity, z.int()),
   openByArea: z.record(z.enum(AREAS), z.int()),
-  nodes: z.object({ total: z.int(), correct: z.int(), wrong: z.int(), unknown: z.int() }),
+  nodes: z
+    .object({ total: z.int(), correct: z.int(), wrong: z.int(), unknown: z.int() })
+    .meta({ description: 'As in /metrics: the nodes that a silent region last called correct are unknown.' }),
   silent: z
     .object({ regions: z.int(), correct: z.int(), wrong: z.int(), unknown: z.int() })
-    .meta({ description: 'The regions that have stopped reporting, and their share of `nodes`.' }),
+    .meta({ description: 'The regions that have stopped reporting, and the last known verdicts of their nodes.' }),
   platforms: z.array(z.object({ scope: z.string(), platform: z.string(), regions: z.int(), wrongRegions: z.int() })),
   staleEntries: z.int(),
 });

@@ -1,6 +1,6 @@
 import type { Services } from '@/lib/db/services';
 import { rowsOf, sql, toMillis } from '@/lib/db/sql';
-import { silentRegion } from '@/lib/queries/silence';
+import { regionsAsOfNow, silentRegion } from '@/lib/queries/silence';
 import type { Place } from '@/lib/report/labels';
 import type { Sample } from './gauges';
 
@@ -15,13 +15,7 @@ type Row = Place & Counts & { silent: boolean; lastReportAt: number | null };
 const placeOf = ({ scope, platform, region }: Place) => ({ scope, platform, region });
 
 export async function regionSamples(services: Services) {
-  const silent = await silentRegion(services);
-  // Silence mends nothing, so wrong nodes stay wrong; but it vouches for nothing either.
-  const regions = sql`(
-    SELECT id, scope, platform, region, last_report_at, ${silent} AS silent, wrong,
-      CASE WHEN ${silent} THEN 0 ELSE correct END AS correct,
-      CASE WHEN ${silent} THEN unknown + correct ELSE unknown END AS unknown
-    FROM regions WHERE correct + wrong + unknown > 0) AS r`;
+  const regions = regionsAsOfNow(await silentRegion(services));
   const [totals] = await rowsOf<Counts & { regions: number; silent: number }>(
     services.db,
     sql`SELECT count(*) AS regions, count(*) FILTER (WHERE silent) AS silent,

@@ -23,3 +23,10 @@ export async function silentRegion({ db, now, thresholds }: Services): Promise<S
   const since = Math.max(0, beforeUptime(downtimes, now, thresholds.regionSilentSeconds * 1000));
   return sql`(correct + wrong + unknown > 0 AND coalesce(last_report_at < ${instant(since)}, correct + wrong > 0))`;
 }
+
+/** The regions that have nodes. Silence mends nothing, so wrong nodes stay wrong; but correct ones become unknown. */
+export const regionsAsOfNow = (isSilent: Sql) => sql`(
+  SELECT id, scope, platform, region, last_report_at, ${isSilent} AS silent, wrong,
+    CASE WHEN ${isSilent} THEN 0 ELSE correct END AS correct,
+    CASE WHEN ${isSilent} THEN unknown + correct ELSE unknown END AS unknown
+  FROM regions WHERE correct + wrong + unknown > 0) AS r`;

@@ -2,11 +2,11 @@ import { AREAS } from '@/lib/contract/findings';
 import { ISSUE_STATUSES } from '@/lib/contract/issues';
 import type { Summary } from '@/lib/contract/summary';
 import type { Services } from '@/lib/db/services';
-import { rowsOf, sql } from '@/lib/db/sql';
+import { rowsOf, sql, type Sql } from '@/lib/db/sql';
 import { SEVERITIES } from '@/lib/report/fields';
 import { iso } from '@/lib/time';
 import { inState } from './entries';
-import { silentRegion } from './silence';
+import { regionsAsOfNow, silentRegion } from './silence';
 
 type IssueGroup = Record<'status' | 'severity' | 'area', string> & { count: number };
 type PlatformRow = Summary['platforms'][number] & Omit<Summary['nodes'], 'total'>;
@@ -18,17 +18,18 @@ const countsBy = <Key extends string>(groups: IssueGroup[], column: keyof IssueG
     keys.map((key) => [key, sumOf(groups, (group) => (group[column] === key ? group.count : 0))]),
   ) as Record<Key, number>;
 
-async function countSilent(services: Services): Promise<Summary['silent']> {
+async function countSilent({ db }: Services, isSilent: Sql): Promise<Summary['silent']> {
   const [counts] = await rowsOf<Summary['silent']>(
-    services.db,
+    db,
     sql`SELECT count(*) AS regions, sum(correct) AS correct, sum(wrong) AS wrong, sum(unknown) AS unknown
-      FROM regions WHERE ${await silentRegion(services)} HAVING count(*) > 0`,
+      FROM regions WHERE ${isSilent} HAVING count(*) > 0`,
   );
   return counts ?? { regions: 0, correct: 0, wrong: 0, unknown: 0 };
 }
 
 export async function getSummary(services: Services): Promise<Summary> {
   const { db } = services;
+  const isSilent = await silentRegion(services);
   const [arrivals, issues, platforms, staleEntries, silent] = await Promise.all([
     db.arrival.findMany({ orderBy: { at: 'desc' } }),
     rowsOf<IssueGroup>(
@@ -40,10 +41,10 @@ export async function getSummary(services: Services): Promise<Summary> {
       sql`
         SELECT scope, platform, count(*) AS regions, count(*) FILTER (WHERE wrong > 0) AS "wrongRegions",
           sum(correct) AS correct, sum(wrong) AS wrong, sum(unknown) AS unknown
-        FROM regions WHERE correct + wrong + unknown > 0 GROUP BY scope, platform ORDER BY scope, platform`,
+        FROM ${regionsAsOfNow(isSilent)} GROUP BY scope, platform ORDER BY scope, platform`,
     ),
     db.allowlistEntry.count({ where: inState('stale', services) }),
-    countSilent(services),
+    countSilent(services, isSilent),
   ]);
   const open = issues.filter(({ status }) => status === 'open');
   const nodes = (verdict: 'correct' | 'wrong' | 'unknown') => sumOf(platforms, (row) => row[verdict]);

@@ -5,6 +5,7 @@ import { retireInput } from '@/lib/contract/subjects';
 import { listBootHealth } from '@/lib/queries/boot-health';
 import { getNode, listNodes } from '@/lib/queries/nodes';
 import { previewRetirement } from '@/lib/queries/nodes-to-retire';
+import { markSilent } from '@/lib/queries/silent-nodes';
 import { route } from '../route';
 
 export const nodeRoutes = [
@@ -16,7 +17,10 @@ export const nodeRoutes = [
     query: nodesQuery,
     extraQuery: 'labels',
     response: nodePage,
-    handle: ({ services, query, labels }) => listNodes(services, query, labels),
+    async handle({ services, query, labels }) {
+      const page = await listNodes(services, query, labels);
+      return { ...page, items: await markSilent(services, page.items) };
+    },
   }),
   route({
     method: 'get',
@@ -25,7 +29,11 @@ export const nodeRoutes = [
     permission: 'read',
     query: nodeQuery,
     response: nodeDetail,
-    handle: ({ services, id, query }) => getNode(services.db, query.subject ?? id),
+    async handle({ services, id, query }) {
+      const node = await getNode(services.db, query.subject ?? id);
+      const [marked = node] = await markSilent(services, [node]);
+      return marked;
+    },
   }),
   route({
     method: 'get',
