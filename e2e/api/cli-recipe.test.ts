@@ -9,7 +9,7 @@ import { run } from '../support/cli';
 import { BIN } from '../support/process';
 import { api, causes } from './imports.testkit';
 
-const docs = readFileSync(new URL('../../docs/cli.md', import.meta.url), 'utf8');
+const docs = readFileSync(new URL('../../docs/nodes.md', import.meta.url), 'utf8');
 const [recipe] = /#!\/usr\/bin\/env bash\n[^]*?(?=```)/.exec(docs);
 
 const tokenFor = async (role) => (await api.request('POST', '/tokens', { body: { name: unique(role), role } })).token;

@@ -10,7 +10,7 @@ import { run } from '../support/cli';
 import { BIN } from '../support/process';
 
 const api = apiOf();
-const docs = readFileSync(packagePath('docs/gate.md'), 'utf8');
+const docs = readFileSync(packagePath('docs/drift.md'), 'utf8');
 const [github, gitlab] = [...docs.matchAll(/```yaml\n([^]*?)```/g)].map(([, block]) => parse(block));
 
 function githubJob(name, secrets) {

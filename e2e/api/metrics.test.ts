@@ -121,7 +121,7 @@ test('every series that a rule selects is exported, and every alert is tested', 
 });
 
 test('every metric and alert is documented', () => {
-  const page = readFileSync(packagePath('docs/monitoring.md'), 'utf8');
+  const page = readFileSync(packagePath('docs/operations.md'), 'utf8');
   const names = [...(metrics.text + RULES).matchAll(/(?:# TYPE bootwatch_|- alert: Bootwatch)(\w+)/g)];
   expect(names.map(([, name]) => name).filter((name) => !page.includes(`${name}\``))).toEqual([]);
 });

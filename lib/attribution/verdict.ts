@@ -1,4 +1,4 @@
-// Which label the failures follow. docs/attribution.md has the method and how often it is right.
+// Which label the failures follow. docs/checks.md has the method, and docs/benchmarks.md how often it is right.
 import { COMPARED_LABELS, type Attribution, type ComparedLabel } from '@/lib/contract/attribution';
 import { splitBy, totalOf, valuesOf, type Cell } from './cells';
 import { pValueOf, unevennessOf } from './permutation';
