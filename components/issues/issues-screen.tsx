@@ -18,6 +18,7 @@ import { useDebounced } from '@/components/ui/use-debounced';
 import type { Issue, IssueStatus } from '@/lib/contract/issues';
 import { formatCount } from '@/lib/text/wording';
 import { rememberVisit } from './last-visit';
+import { NothingToDecide } from './nothing-to-decide';
 import { StreamFilters } from './stream-filters';
 import { StreamRows } from './stream-rows';
 import { useStreamUrl } from './stream-url';
@@ -63,7 +64,11 @@ export function IssuesScreen() {
   const belongs = (issue: Issue) =>
     list.query.isPlaceholderData || status === 'all' || status.split(',').includes(issue.status);
   const allClear =
-    status === 'open' ? 'Nothing needs a decision' : status === 'all' ? 'No issues' : `No ${status} issues`;
+    status === 'open' ? (
+      <NothingToDecide />
+    ) : (
+      <NothingOpen title={status === 'all' ? 'No issues' : `No ${status} issues`} />
+    );
   return (
     <Page
       title="Issues"
@@ -81,7 +86,7 @@ export function IssuesScreen() {
           pinned={isBusy}
           belongs={belongs}
           offerAt={mayTriage ? 'belowToolbar' : 'top'}
-          empty={isFiltered ? <NoMatch things="issues" onClear={url.clear} /> : <NothingOpen title={allClear} />}
+          empty={isFiltered ? <NoMatch things="issues" onClear={url.clear} /> : allClear}
         >
           {({ items }) => <StreamRows issues={items} onBusy={setBusy} />}
         </Paged>

@@ -1,11 +1,10 @@
 import clsx from 'clsx';
-import { Eye, ShieldCheck, WifiOff } from 'lucide-react';
+import { Eye, ShieldCheck } from 'lucide-react';
 import { useFaults } from '@/components/api/issues';
 import { WhyLine } from '@/components/attribution/why-line';
-import { NothingOpen } from '@/components/first-report/nothing-open';
+import { NothingToDecide } from '@/components/issues/nothing-to-decide';
 import { affectedNoun, whereOf } from '@/components/issues/wording';
 import { FaultActions } from '@/components/triage/fault-actions';
-import { EmptyState } from '@/components/ui/empty-state';
 import { href, issueHref } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/loaded';
@@ -85,18 +84,6 @@ function FaultRow({ fault, spread }: { fault: Fault; spread: string | null }) {
   );
 }
 
-function NothingToDecide({ silentRegions }: { silentRegions: number }) {
-  if (silentRegions === 0) return <NothingOpen title="Nothing needs a decision" />;
-  return (
-    <EmptyState
-      icon={WifiOff}
-      tone="warning"
-      title="No issue needs a decision, but data is missing"
-      detail={`A new fault in ${plural(silentRegions, 'silent region')} would not show here.`}
-    />
-  );
-}
-
 export function Attention({ summary }: { summary: Summary }) {
   const query = useFaults();
   const more = query.data?.moreOpenIssues ?? 0;
@@ -112,7 +99,7 @@ export function Attention({ summary }: { summary: Summary }) {
           <Steady items={items} view={String(query.isFetchedAfterMount)} offerAt="above">
             {(rows) =>
               rows.length === 0 ? (
-                <NothingToDecide silentRegions={summary.silent.regions} />
+                <NothingToDecide />
               ) : (
                 <ul className="divide-y">
                   {rows.map((fault) => (

@@ -124,6 +124,14 @@ test("a summary has the same fault's regions, counts, dates, attribution and evi
   expect(text).not.toMatch(/elsewhere|between ourselves/);
 });
 
+test('a summary does not vouch for a region that has stopped reporting', async () => {
+  const labels = { scope: unique('s') };
+  await api.send(aNode({ region: 'westus2', labels, ip: WRONG_IP }), aNode({ region: 'eastus', labels, ago: 600 }));
+  const text = await summaryOf(labels);
+  expect(text).toContain('Reports have stopped from `eastus`.');
+  expect(text).not.toContain('passes in');
+});
+
 test("a summary keeps reports' text as text", async () => {
   const scope = unique('s');
   const awkward = '@team | <b>[a](https://example.com)';

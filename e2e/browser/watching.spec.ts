@@ -40,6 +40,9 @@ test('a region that has stopped shows as no data, and its nodes as unknown', asy
   await expect(page.getByText('1 region has stopped reporting.')).toBeVisible();
   await expect(page.getByRole('link', { name: 'Metadata correct No data' })).toBeVisible();
   await expect(page.getByRole('link', { name: 'Nodes unknown 1' })).toHaveAttribute('href', '/regions');
+  await page.route('**/api/v1/issues?*', (route) => route.fulfill({ json: { items: [], total: 0, nextCursor: null } }));
+  await page.goto('/issues');
+  await expect(page.getByText('No issue needs a decision, but data is missing')).toBeVisible();
   await page.unrouteAll({ behavior: 'ignoreErrors' });
 
   await send(azureNode(scope, 'eastus', { wrong: false }));

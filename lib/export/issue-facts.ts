@@ -10,6 +10,7 @@ import { getAttribution } from '@/lib/queries/attribution';
 import { selectFindings } from '@/lib/queries/findings';
 import { getHeatmap } from '@/lib/queries/history';
 import { getIssue, listIssues, toEvent } from '@/lib/queries/issues';
+import { listRegions } from '@/lib/queries/regions';
 
 const REGIONS_LISTED = 100;
 const REGIONS_SAMPLED = 5;
@@ -24,6 +25,8 @@ export interface IssueFacts {
   related: Page<Issue>;
   attribution: Attribution | null;
   heatmap: Heatmap | null;
+  /** The platform's regions whose metadata is no longer reported. */
+  silentRegions: string[];
   /** Its latest openings and resolutions, oldest first. */
   turns: IssueEvent[];
   samples: Finding[];
@@ -37,12 +40,13 @@ export async function readIssueFacts(services: Services, id: string): Promise<Is
   const issue = await getIssue(db, id);
   const { check, cause, scope, platform } = issue;
   const isOfNodes = isNodeCheck(check);
-  const [related, attribution, heatmap, events] = await Promise.all([
+  const [related, attribution, heatmap, regions, events] = await Promise.all([
     isOfNodes
       ? listIssues(db, { check, cause, scope, platform, sort: 'affected', limit: REGIONS_LISTED })
       : { items: [issue], total: 1, nextCursor: null },
     isOfNodes ? getAttribution(db, { check, scope, platform }) : null,
     isInHistory(check) ? getHeatmap(services, { scope, platform, step: 'day', limit: MAX_PAGE_SIZE }) : null,
+    check.startsWith('metadata.') ? listRegions(services, { scope, platform, limit: MAX_PAGE_SIZE }) : null,
     db.issueEvent.findMany({
       where: { issueId: Number(issue.id), type: { in: ['opened', 'reopened', 'resolved'] } },
       orderBy: { id: 'desc' },
@@ -62,5 +66,15 @@ export async function readIssueFacts(services: Services, id: string): Promise<Is
         ),
       ),
   );
-  return { now, issue, related, attribution, heatmap, turns: events.map(toEvent).reverse(), samples: samples.flat() };
+  const silentRegions = regions?.items.filter(({ silent }) => silent).map(({ region }) => region) ?? [];
+  return {
+    now,
+    issue,
+    related,
+    attribution,
+    heatmap,
+    silentRegions,
+    turns: events.map(toEvent).reverse(),
+    samples: samples.flat(),
+  };
 }

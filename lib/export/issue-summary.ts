@@ -44,7 +44,7 @@ function heading({ now, issue, related }: IssueFacts): Blocks {
   ];
 }
 
-function regions({ issue, related, attribution }: IssueFacts): Blocks {
+function regions({ issue, related, attribution, silentRegions }: IssueFacts): Blocks {
   if (issue.subject) return [];
   const counts = attribution?.breakdowns.find(({ label }) => label === 'region')?.values ?? [];
   const rows = related.items.map((each) => {
@@ -59,13 +59,14 @@ function regions({ issue, related, attribution }: IssueFacts): Blocks {
     ];
   });
   const unlisted = related.total - related.items.length;
-  const healthy = counts.filter(({ failing }) => failing === 0);
+  const healthy = counts.filter(({ value, failing }) => failing === 0 && !silentRegions.includes(value));
   return [
     '## Regions',
     table(['Region', 'Affected', 'Nodes checked', 'State', 'First seen', 'Last seen'], rows),
     unlisted > 0 && `And ${plural(unlisted, 'more region')}.`,
     healthy.length > 0 &&
       `Every node checked passes in ${listOf(healthy.map(({ value, passing }) => `${code(value)} (${formatCount(passing)})`))}.`,
+    silentRegions.length > 0 && `Reports have stopped from ${listOf(silentRegions.map(code))}.`,
   ];
 }
 
