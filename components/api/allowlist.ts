@@ -4,8 +4,7 @@ import type { Entry, EntryInput, EntryPatch, Match, Preview } from '@/lib/contra
 import type { FileDiff } from '@/lib/contract/allowlist-files';
 import type { AuditItem } from '@/lib/contract/audit';
 import type { Page } from '@/lib/contract/page';
-import type { ProblemBody } from '@/lib/contract/problem';
-import { ApiError, get, send } from './http';
+import { fetchOk, get, send } from './http';
 import { usePagedQuery } from './paging';
 
 const entryPath = (id: string) => `/allowlist/${encodeURIComponent(id)}`;
@@ -37,14 +36,8 @@ export const updateEntry = (id: string, patch: EntryPatch) => send<Entry>('PATCH
 export const useDeleteEntry = () => useMutation({ mutationFn: (id: string) => send('DELETE', entryPath(id)) });
 
 /** For a file each way, where `send` and `get` would make JSON of it. */
-async function transfer(action: string, params: Params, init?: RequestInit): Promise<Response> {
-  const response = await fetch(href(`/api/v1/allowlist/${action}`, params), init).catch(() => {
-    throw new ApiError(0, 'The server did not answer.');
-  });
-  if (response.ok) return response;
-  const { detail }: Partial<ProblemBody> = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`);
-}
+const transfer = (action: string, params: Params, init?: RequestInit) =>
+  fetchOk(href(`/api/v1/allowlist/${action}`, params), init);
 
 /** The bytes go untouched: the server tells their encoding. */
 export const sendAllowlistFile = async (action: 'diff' | 'apply', bytes: ArrayBuffer, params: Params) =>

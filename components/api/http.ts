@@ -20,19 +20,28 @@ export const hasStatus = (error: unknown, status: number) => error instanceof Ap
 export const fieldError = (error: unknown, path: string) =>
   error instanceof ApiError ? error.errors.find((field) => field.path === path)?.message : undefined;
 
+/** The answer if it is a success, and otherwise an `ApiError`. */
+export async function fetchOk(url: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch(() => {
+    throw new ApiError(0, 'The server did not answer.');
+  });
+  if (response.ok) return response;
+  const problem: Partial<ProblemBody> = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}.`, problem.errors);
+}
+
 export async function request<Answer>(method: string, url: string, body?: unknown): Promise<Answer> {
-  const response = await fetch(url, {
+  const response = await fetchOk(url, {
     method,
     headers: body === undefined ? undefined : { 'content-type': 'application/json' },
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => {
-    throw new ApiError(0, 'The server did not answer.');
   });
-  if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
-  const problem: Partial<ProblemBody> = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}.`, problem.errors);
+  return (response.status === 204 ? undefined : await response.json()) as Answer;
 }
+
+export const getText = async (path: string) =>
+  (await fetchOk(`/api/v1${path}`, { signal: AbortSignal.timeout(TIMEOUT_MS) })).text();
 
 export const get = <Answer>(path: string, params?: Params) => request<Answer>('GET', href(`/api/v1${path}`, params));
 

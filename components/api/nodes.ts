@@ -30,8 +30,9 @@ export const useRetirePreview = (match: Match | undefined) =>
     gcTime: 0,
   });
 
-export const useRetire = () =>
-  useMutation({ mutationFn: (match: Match) => send<Retired>('POST', '/subjects/retire', { match }) });
+export const retire = (match: Match) => send<Retired>('POST', '/subjects/retire', { match });
+
+export const useRetire = () => useMutation({ mutationFn: retire });
 
 export const useAgentFiles = () =>
   useQuery({ queryKey: ['/agent'], queryFn: () => get<AgentFiles>('/agent'), refetchInterval: 60_000 });

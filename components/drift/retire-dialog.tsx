@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { toast } from 'sonner';
-import { retire } from '@/components/api/scans';
+import { retire } from '@/components/api/nodes';
 import { Dialog } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
 import { Fact, Facts } from '@/components/ui/facts';
