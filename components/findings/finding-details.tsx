@@ -2,7 +2,7 @@ import { ArrowRight, ShieldCheck } from 'lucide-react';
 import { usePathname } from 'next/navigation';
 import { matchForFinding } from '@/components/allowlist/narrowest-match';
 import { Evidence } from '@/components/evidence/evidence';
-import { RemedySteps } from '@/components/hot-loops/remedy-steps';
+import { RemedySteps } from '@/components/evidence/remedy-steps';
 import { useMay } from '@/components/shell/permissions';
 import { useTriage } from '@/components/triage/triage-provider';
 import { Button, ButtonLink } from '@/components/ui/button';

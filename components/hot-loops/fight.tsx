@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { Ban, ChevronRight } from 'lucide-react';
 import { useState } from 'react';
+import { RemedySteps } from '@/components/evidence/remedy-steps';
 import { FindingActions } from '@/components/findings/finding-details';
 import { FindingState } from '@/components/findings/finding-state';
 import { Badge } from '@/components/ui/badge';
@@ -10,7 +11,6 @@ import { partsOf } from '@/lib/checks/controller/step';
 import type { Finding } from '@/lib/contract/findings';
 import { type Grouping, loopOf, rivalsOf } from './groups';
 import { HotLoopEvidenceView } from './hot-loop-evidence';
-import { RemedySteps } from './remedy-steps';
 import { Rounds } from './rounds';
 
 interface FightProps {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { stepsIn } from '@/components/evidence/remedy-parts';
 import { clusterAfter, FIGHT, minutesAgo, repeat, state, writes } from '@/lib/checks/controller/controller.testkit';
 import { groupFights, placeFights } from './groups';
 import { layOut } from './lanes';
-import { stepsIn } from './steps';
 
 const findingAfter = (steps, rest = {}) => clusterAfter({ writes: writes(steps), ...rest }).finding();
 const sketch = ({ turns }) =>

@@ -4,8 +4,7 @@ import type { ReactNode } from 'react';
 interface SegmentedProps<Value extends string> {
   label: string;
   value: string;
-  /** `name` is for an option whose label is only an icon. */
-  options: readonly { value: Value; label: ReactNode; name?: string }[];
+  options: readonly { value: Value; label: ReactNode }[];
   onChange: (value: Value) => void;
 }
 
@@ -22,8 +21,6 @@ export function Segmented<Value extends string>({ label, value, options, onChang
         <ToggleGroup.Item
           key={option.value}
           value={option.value}
-          aria-label={option.name}
-          title={option.name}
           className="flex h-6.5 items-center gap-1.5 rounded px-1.5 sm:px-2.5 text-xs font-medium text-muted hover:text-ink data-[state=on]:bg-surface data-[state=on]:text-ink data-[state=on]:shadow-[0_0_0_1px_var(--edge)]"
         >
           {option.label}

@@ -6,7 +6,8 @@ import { Hotkey } from '@/components/keyboard/commands';
 import { KEYS } from '@/components/keyboard/keys';
 import { formatCount } from '@/lib/text/wording';
 import { holdRows, type HeldRows } from './held-rows';
-import { useAttention, usePointerAnchor } from './use-attention';
+import { useAttention } from './use-attention';
+import { usePointerAnchor } from './use-pointer-anchor';
 
 const Gone = createContext<ReadonlySet<unknown>>(new Set());
 

@@ -1,6 +1,6 @@
 import { format, formatDistanceStrict } from 'date-fns';
 import { useSyncExternalStore } from 'react';
-import { MINUTE_MS } from '@/lib/time';
+import { DAY_MS, MINUTE_MS } from '@/lib/time';
 
 const TICK_MS = 5000;
 
@@ -22,7 +22,7 @@ export const exactTime = (at: string | number) => format(at, 'd MMM yyyy, HH:mm:
 
 function relativeTime(at: number, now: number) {
   if (Math.abs(at - now) < MINUTE_MS) return at - now > 2 * TICK_MS ? 'within a minute' : 'just now';
-  const withinAQuarter = Math.abs(at - now) >= 1440 * MINUTE_MS && Math.abs(at - now) < 100 * 1440 * MINUTE_MS;
+  const withinAQuarter = Math.abs(at - now) >= DAY_MS && Math.abs(at - now) < 100 * DAY_MS;
   return formatDistanceStrict(at, now, { addSuffix: true, unit: withinAQuarter ? 'day' : undefined });
 }
 

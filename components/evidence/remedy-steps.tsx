@@ -1,5 +1,5 @@
-import { Remedy } from '@/components/evidence/remedy';
-import { stepsIn } from './steps';
+import { Remedy } from './remedy';
+import { stepsIn } from './remedy-parts';
 
 /** A remedy in numbered steps as a list, and any other as it is. */
 export function RemedySteps({ text }: { text: string }) {
