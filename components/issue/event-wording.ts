@@ -1,6 +1,5 @@
-import { affectedNoun } from '@/components/issues/wording';
 import type { Issue, IssueEvent, IssueResolution, LapseReason } from '@/lib/contract/issues';
-import { plural } from '@/lib/text/wording';
+import { affectedNoun, plural } from '@/lib/text/wording';
 
 const RESOLVED: Record<IssueResolution, string> = {
   fixed: 'Resolved: a new report showed the last finding fixed',

@@ -1,5 +1,5 @@
 import { useIssues } from '@/components/api/issues';
-import { affectedNoun, whereOf } from '@/components/issues/wording';
+import { whereOf } from '@/components/issues/wording';
 import { useMay } from '@/components/shell/permissions';
 import { FaultActions, faultOf } from '@/components/triage/fault-actions';
 import { href, issueHref } from '@/components/ui/href';
@@ -9,7 +9,7 @@ import { Panel } from '@/components/ui/panel';
 import { Dotted, placeParts } from '@/components/ui/place';
 import { SeverityIcon } from '@/components/ui/status';
 import type { Issue } from '@/lib/contract/issues';
-import { plural } from '@/lib/text/wording';
+import { affectedNoun, plural } from '@/lib/text/wording';
 
 const useIssueCount = (issue: Issue, status: string) =>
   useIssues({ ...faultOf(issue), status, limit: 1 }).query.data?.total ?? 0;

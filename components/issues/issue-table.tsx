@@ -14,11 +14,11 @@ import { SeverityIcon } from '@/components/ui/status';
 import { useGone } from '@/components/ui/steady';
 import { RelativeTime } from '@/components/ui/time';
 import type { Issue } from '@/lib/contract/issues';
-import { plural } from '@/lib/text/wording';
+import { affectedNoun, plural } from '@/lib/text/wording';
 import { IssueStatusBadge } from './issue-status';
 import { changeFilters } from './stream-url';
 import { TrendBars } from './trend-bars';
-import { affectedNoun, hasReturned, whereOf } from './wording';
+import { hasReturned, whereOf } from './wording';
 
 interface Selecting {
   rows: Issue[];

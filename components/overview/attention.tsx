@@ -3,7 +3,7 @@ import { Eye, ShieldCheck } from 'lucide-react';
 import { useFaults } from '@/components/api/issues';
 import { WhyLine } from '@/components/attribution/why-line';
 import { NothingToDecide } from '@/components/issues/nothing-to-decide';
-import { affectedNoun, whereOf } from '@/components/issues/wording';
+import { whereOf } from '@/components/issues/wording';
 import { FaultActions } from '@/components/triage/fault-actions';
 import { href, issueHref } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
@@ -15,7 +15,7 @@ import { GONE_ROW, Steady, useGone } from '@/components/ui/steady';
 import { RelativeTime } from '@/components/ui/time';
 import type { Fault } from '@/lib/contract/faults';
 import type { Summary } from '@/lib/contract/summary';
-import { formatCount, plural } from '@/lib/text/wording';
+import { affectedNoun, formatCount, plural } from '@/lib/text/wording';
 import { AlsoOpen } from './also-open';
 import { spreadOf } from './spread';
 

@@ -1,10 +1,10 @@
 import { matchForIssue } from '@/components/allowlist/narrowest-match';
 import { get, send } from '@/components/api/http';
-import { affectedNoun } from '@/components/issues/wording';
 import type { Preview } from '@/lib/contract/allowlist';
 import type { Finding } from '@/lib/contract/findings';
 import type { Issue } from '@/lib/contract/issues';
 import type { Page } from '@/lib/contract/page';
+import { affectedNoun } from '@/lib/text/wording';
 import { mergeMatches, type Covering } from './merge-matches';
 
 const KEYS_LISTED = 20;

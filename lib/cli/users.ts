@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { recoverAccount } from '@/lib/auth/passwords';
@@ -7,8 +6,7 @@ import { listUsers } from '@/lib/auth/people';
 import { EXACT_TOTAL_LIMIT } from '@/lib/contract/page';
 import { accountFields, PASSWORD_LENGTH } from '@/lib/contract/people';
 import type { Db } from '@/lib/db/client';
-import { DATABASE } from '@/lib/db/embedded';
-import { withDatabase } from '@/lib/server/offline';
+import { requireDatabase, withDatabase } from '@/lib/server/offline';
 import { readSettings } from '@/lib/server/settings';
 import { decodeText } from '@/lib/text/decode';
 import { note, print, table } from './terminal';
@@ -20,12 +18,7 @@ export interface ResetOptions {
 
 function onDatabase<Result>(work: (db: Db) => Promise<Result>) {
   const settings = readSettings(process.env);
-  // Opening it would create one, and the answer would be that there are no accounts.
-  if (!settings.databaseUrl && !existsSync(join(settings.dataDir, DATABASE))) {
-    throw new Error(
-      `There is no database in ${settings.dataDir}. Set DATABASE_URL or BOOTWATCH_DATA_DIR as the server has it.`,
-    );
-  }
+  requireDatabase(settings);
   return withDatabase(settings, ({ db }) => work(db));
 }
 

@@ -1,5 +1,6 @@
 import { EXPIRY_HEADER } from '@/lib/contract/access';
 import { problem } from '@/lib/contract/problem';
+import { tryJson } from '@/lib/text/try-json';
 import { formatDuration } from '@/lib/text/wording';
 import { ApiError, ClientError, ConnectionError } from './errors';
 
@@ -54,14 +55,6 @@ function encode(body: unknown): { body?: BodyInit; headers?: Record<string, stri
   if (body === undefined) return {};
   if (typeof body === 'string' || body instanceof Uint8Array) return { body: body as BodyInit };
   return { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function retryAfterMs(headers: Headers): number | undefined {
@@ -132,7 +125,7 @@ export function createRequest(connection: Connection): Request {
     if (!Number.isNaN(expiresAt)) onExpiresSoon?.(new Date(expiresAt));
     if (response.ok && options.textType && response.headers.get('content-type')?.startsWith(options.textType))
       return text as Answer;
-    const body = parseJson(text);
+    const body = tryJson(text);
     const wantsJson = !options.textType && !options.streamType;
     if (response.ok && wantsJson && (body !== undefined || response.status === 204)) return body as Answer;
     const detail = withoutToken(detailOf(response, body, root));

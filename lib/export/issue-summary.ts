@@ -4,7 +4,7 @@ import type { Attribution } from '@/lib/contract/attribution';
 import type { Finding } from '@/lib/contract/findings';
 import type { Issue, IssueEvent } from '@/lib/contract/issues';
 import { spellsOf } from '@/lib/regions/spells';
-import { formatCount, listOf, plural } from '@/lib/text/wording';
+import { affectedNoun, formatCount, formatMinute, listOf, plural } from '@/lib/text/wording';
 import type { IssueFacts } from './issue-facts';
 import { code, jsonBlock, prose, table } from './markdown';
 
@@ -12,7 +12,6 @@ type Blocks = (string | false | null)[];
 
 const VALUES_LISTED = 10;
 
-const timeOf = (at: string | number) => new Date(at).toISOString().slice(0, 16).replace('T', ' ');
 const bullets = (lines: Blocks) => lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
 
 const ENDINGS = {
@@ -23,13 +22,15 @@ const ENDINGS = {
 };
 
 const stateOf = ({ resolvedAt, resolution, openedAt }: Issue) =>
-  resolvedAt && resolution ? `${ENDINGS[resolution]} ${timeOf(resolvedAt)}` : `open since ${timeOf(openedAt)}`;
+  resolvedAt && resolution
+    ? `${ENDINGS[resolution]} ${formatMinute(resolvedAt)}`
+    : `open since ${formatMinute(openedAt)}`;
 
 function heading({ now, issue, related }: IssueFacts): Blocks {
   const open = related.items.filter(({ openFindings }) => openFindings > 0);
   const findings = open.reduce((sum, { openFindings }) => sum + openFindings, 0);
-  const nodes = plural(findings, issue.check === 'boot.units' ? 'unit' : 'node');
-  const extent = issue.subject ? plural(findings, 'finding') : `${nodes} in ${plural(open.length, 'region')}`;
+  const affected = plural(findings, affectedNoun(issue));
+  const extent = issue.subject ? affected : `${affected} in ${plural(open.length, 'region')}`;
   const isCutShort = related.nextCursor !== null && open.length === related.items.length;
   return [
     `# ${prose(issue.title)}`,
@@ -39,7 +40,7 @@ function heading({ now, issue, related }: IssueFacts): Blocks {
         : `Platform: ${code(issue.platform)}, scope ${code(issue.scope)}`,
       `Check: ${code(issue.check)}, cause ${code(issue.cause)}`,
       `Affected now: ${findings === 0 ? 'none' : `${isCutShort ? 'at least ' : ''}${extent}`}`,
-      `As of: ${timeOf(now)} (all times are UTC)`,
+      `As of: ${formatMinute(now)} (all times are UTC)`,
     ]),
   ];
 }
@@ -54,8 +55,8 @@ function regions({ issue, related, attribution, silentRegions }: IssueFacts): Bl
       formatCount(each.openFindings),
       checked ? formatCount(checked.passing + checked.failing) : '',
       stateOf(each),
-      timeOf(each.firstSeen),
-      timeOf(each.lastSeen),
+      formatMinute(each.firstSeen),
+      formatMinute(each.lastSeen),
     ];
   });
   const unlisted = related.total - related.items.length;
@@ -96,15 +97,15 @@ function spells({ related, heatmap }: IssueFacts): Blocks {
 }
 
 function describeTurn({ at, type, detail }: IssueEvent) {
-  if (type === 'resolved') return `${timeOf(at)}: ${detail.resolution ? ENDINGS[detail.resolution] : 'resolved'}`;
-  return `${timeOf(at)}: ${type === 'opened' ? 'opened' : 'came back'}`;
+  if (type === 'resolved') return `${formatMinute(at)}: ${detail.resolution ? ENDINGS[detail.resolution] : 'resolved'}`;
+  return `${formatMinute(at)}: ${type === 'opened' ? 'opened' : 'came back'}`;
 }
 
 function dates(facts: IssueFacts): Blocks {
   const { issue, turns } = facts;
   const history = spells(facts);
   const own = [
-    `First seen ${timeOf(issue.firstSeen)} and last seen ${timeOf(issue.lastSeen)}${issue.subject ? '' : ` in ${code(issue.region)}`}.`,
+    `First seen ${formatMinute(issue.firstSeen)} and last seen ${formatMinute(issue.lastSeen)}${issue.subject ? '' : ` in ${code(issue.region)}`}.`,
     turns.length > 1 && bullets(turns.map(describeTurn)),
   ];
   return ['## When it came and went', ...(history.length > 0 ? history : own)];
@@ -143,7 +144,7 @@ function sample({ check, subject, subjectName, key, labels, summary, evidence, l
   );
   return [
     `### ${[subject, key].filter(Boolean).map(code).join(' ')}`,
-    `Seen ${[timeOf(lastSeen), ...named].join(', ')}.`,
+    `Seen ${[formatMinute(lastSeen), ...named].join(', ')}.`,
     prose(summary),
     check.startsWith('metadata.')
       ? sourcesTable(evidence as unknown as MetadataEvidence)

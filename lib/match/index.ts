@@ -101,3 +101,7 @@ export const describeMatch = (match: Match) =>
   Object.entries(match)
     .map(([name, value]) => `${name}=${patternsOf(value).join('|')}`)
     .join(' ');
+
+/** Whether it picks findings, by their check, cause or key, and not whole subjects. */
+export const namesFindings = (match: Match) =>
+  Object.keys(match).some((name) => name !== 'subject' && isFindingField(name));

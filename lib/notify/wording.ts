@@ -4,7 +4,7 @@ import type { Issue, IssueResolution, LapseReason } from '@/lib/contract/issues'
 import type { DeliveryEvent } from '@/lib/contract/notification-events';
 import { describeMatch } from '@/lib/match';
 import { UNKNOWN } from '@/lib/report/labels';
-import { clip, formatCount, plural } from '@/lib/text/wording';
+import { affectedNoun, clip, formatCount, formatMinute, plural } from '@/lib/text/wording';
 import type { IssueFacts } from './facts';
 
 export interface Message {
@@ -42,7 +42,7 @@ const LAPSES: Record<LapseReason, string> = {
   growth: 'the issue grew well past the size that was acknowledged',
 };
 
-const timeOf = (at: string) => `${at.slice(0, 16).replace('T', ' ')} UTC`;
+const timeOf = (at: string) => `${formatMinute(at)} UTC`;
 
 export function titleOf(issue: Pick<Issue, 'title' | 'scope' | 'platform' | 'region' | 'subject'>) {
   const { title, scope, platform, region, subject } = issue;
@@ -52,7 +52,7 @@ export function titleOf(issue: Pick<Issue, 'title' | 'scope' | 'platform' | 'reg
 }
 
 function extentOf({ subject, check, openFindings, allowlistedFindings, openedAt }: Issue) {
-  const noun = subject ? 'finding' : check === 'boot.units' ? 'unit' : 'node';
+  const noun = affectedNoun({ subject, check });
   const others = allowlistedFindings > 0 ? `, and ${formatCount(allowlistedFindings)} allowlisted` : '';
   return `${plural(openFindings - allowlistedFindings, noun)}${others}, since ${timeOf(openedAt)}.`;
 }

@@ -1,3 +1,4 @@
+import { scanCheckId } from '@/lib/checks/scan';
 import type { FileEntry } from '@/lib/formats/allowlist';
 import { compileMatch, compileRunMatch, patternsOf } from '@/lib/match';
 import { type Labels, normalizeLabels, withPlace } from '@/lib/report/labels';
@@ -24,7 +25,7 @@ interface CompleteScan {
 /** Applies a file's entries to a complete run of one check, as the server would. */
 export function applyAllowlist(entries: FileEntry[], scan: CompleteScan, now: Date): Allowed {
   const { subject, labels } = scan;
-  const check = `drift.${scan.check}`;
+  const check = scanCheckId(scan.check);
   const candidates = scan.findings.map((finding) => ({
     finding,
     matchable: {

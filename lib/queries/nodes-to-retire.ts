@@ -1,7 +1,7 @@
 import type { RetirePreview } from '@/lib/contract/nodes';
 import type { Tx } from '@/lib/db/client';
 import { rowsOf, sql } from '@/lib/db/sql';
-import { isFindingField, normalizeMatch } from '@/lib/match';
+import { namesFindings } from '@/lib/match';
 import type { Match } from '@/lib/match/schema';
 import { FINDINGS } from './findings';
 import { coversOpenFinding, coversSubject } from './match';
@@ -10,9 +10,9 @@ const SAMPLE_SIZE = 5;
 
 /** What `retireMatching` would do now. The counts are exact, since a person decides by them. */
 export async function previewRetirement(db: Tx, match: Match): Promise<RetirePreview> {
-  const namesFindings = Object.keys(normalizeMatch(match)).some((name) => name !== 'subject' && isFindingField(name));
-  const subjects = namesFindings ? sql`false` : sql`s.retired_at IS NULL AND ${coversSubject(match)}`;
-  const findings = namesFindings ? coversOpenFinding(match) : sql`f.resolution IS NULL AND ${subjects}`;
+  const isOfFindings = namesFindings(match);
+  const subjects = isOfFindings ? sql`false` : sql`s.retired_at IS NULL AND ${coversSubject(match)}`;
+  const findings = isOfFindings ? coversOpenFinding(match) : sql`f.resolution IS NULL AND ${subjects}`;
   const [[counts], sample] = await Promise.all([
     rowsOf<Omit<RetirePreview, 'sample'>>(
       db,

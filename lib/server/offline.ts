@@ -21,12 +21,17 @@ export async function withDatabase<Result>(settings: Settings, work: Work<Result
   return result;
 }
 
-/** The same, but neither creates nor migrates it, so that a mistyped folder is not taken for an empty installation. */
-export async function withExistingDatabase<Result>(settings: Settings, work: Work<Result>) {
+/** Opening a mistyped folder would create a database, to be taken for an empty installation. */
+export function requireDatabase(settings: Settings) {
   if (!settings.databaseUrl && !existsSync(join(settings.dataDir, DATABASE))) {
     throw new Error(
-      `There is no database in ${settings.dataDir}. Set BOOTWATCH_DATA_DIR or DATABASE_URL as the server has it.`,
+      `There is no database in ${settings.dataDir}. Set DATABASE_URL or BOOTWATCH_DATA_DIR as the server has it.`,
     );
   }
+}
+
+/** As `withDatabase`, but neither creates nor migrates it. */
+export async function withExistingDatabase<Result>(settings: Settings, work: Work<Result>) {
+  requireDatabase(settings);
   return withDatabase(settings, work, { migrates: false });
 }

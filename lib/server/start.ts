@@ -15,13 +15,13 @@ import { startSignIn } from './sign-in';
 
 interface RunningServer {
   url: string;
-  /** Set while there is no user. */
+  /** Set while there is no admin. */
   setupLink?: string;
   /** Finishes the requests in flight, then closes the database. */
   close(): Promise<void>;
 }
 
-/** Takes all that can be refused, the quickest first. */
+/** Takes the data folder, the port and the database, any of which may be refused: the quickest to tell first. */
 async function acquire(settings: Settings, defer: Defer) {
   const log = createLog(settings.logLevel, [settings.adminToken, settings.authSecret, settings.oidc?.clientSecret]);
   for (const warning of settings.warnings) log.warn(warning);

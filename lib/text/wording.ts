@@ -19,3 +19,12 @@ export function formatDuration(ms: number): string {
   if (seconds < 2 * 86_400) return plural(Math.round(seconds / 3600), 'hour');
   return plural(Math.round(seconds / 86_400), 'day');
 }
+
+/** "2026-01-31 04:00", in UTC. */
+export const formatMinute = (at: string | number) => new Date(at).toISOString().slice(0, 16).replace('T', ' ');
+
+/** What an issue counts. A node has one finding of each check, except for units, which have one each. */
+export function affectedNoun({ subject, check }: { subject: string | null; check: string }) {
+  if (subject) return 'finding';
+  return check === 'boot.units' ? 'unit' : 'node';
+}

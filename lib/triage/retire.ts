@@ -10,7 +10,7 @@ import { loadWorkset } from '@/lib/ingest/load';
 import { saveWorkset } from '@/lib/ingest/save';
 import type { SubjectState } from '@/lib/ingest/state';
 import type { Workset } from '@/lib/ingest/workset';
-import { compileMatch, normalizeMatch } from '@/lib/match';
+import { compileMatch, namesFindings, normalizeMatch } from '@/lib/match';
 import type { Match } from '@/lib/match/schema';
 import { FINDINGS } from '@/lib/queries/findings';
 import { coversOpenFinding, coversScanCheck, coversSubject } from '@/lib/queries/match';
@@ -66,8 +66,7 @@ export const retireMatching = (services: Acting<Services>, given: Match): Promis
   inTransaction(services, async (work) => {
     await lockAllFindings(work.tx);
     const match = normalizeMatch(given);
-    const namesFindings = 'check' in match || 'cause' in match || 'key' in match;
-    const retired = await (namesFindings ? retireFindings : retireSubjects)(work, match);
+    const retired = await (namesFindings(match) ? retireFindings : retireSubjects)(work, match);
     await recordAudit(work, { action: 'subjects.retire', target: 'subjects', after: { match, ...retired } });
     return retired;
   });

@@ -4,7 +4,6 @@ const SOURCES = [
   'app',
   'components',
   'lib',
-  'public',
   'package-lock.json',
   'next.config.js',
   'postcss.config.js',

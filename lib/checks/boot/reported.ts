@@ -1,6 +1,7 @@
 import type { ReportedEvidence } from '@/lib/checks/evidence';
 import { PASS, UNKNOWN, fail, type Result } from '@/lib/checks/result';
 import type { Thresholds } from '@/lib/checks/thresholds';
+import { formatMinute } from '@/lib/text/wording';
 import { iso } from '@/lib/time';
 
 export const reported = {
@@ -25,8 +26,6 @@ interface Listing {
   downtimeMs: number;
 }
 
-const toMinute = (time: number) => `${iso(time).slice(0, 16).replace('T', ' ')} UTC`;
-
 export function judgeReported(listing: Listing, thresholds: Thresholds): Result<ReportedEvidence> {
   const { listedBy, createdAt, lastSignOfLife, observedAt, downtimeMs } = listing;
   if (listing.state === 'stopped' || !listing.expectsAgent) return PASS;
@@ -41,7 +40,7 @@ export function judgeReported(listing: Listing, thresholds: Thresholds): Result<
     return fail({
       cause: 'never-reported',
       severity: 'critical',
-      summary: `${listedBy} lists the node as running since ${toMinute(createdAt)}, but it has never reported.`,
+      summary: `${listedBy} lists the node as running since ${formatMinute(createdAt)} UTC, but it has never reported.`,
       evidence,
       remediation:
         'A node that hangs early in its boot can report nothing: import its console log (format `console-log`) to ' +
@@ -52,7 +51,7 @@ export function judgeReported(listing: Listing, thresholds: Thresholds): Result<
   return fail({
     cause: 'silent',
     severity: 'warning',
-    summary: `${listedBy} lists the node as running, but it last reported at ${toMinute(lastSignOfLife)}.`,
+    summary: `${listedBy} lists the node as running, but it last reported at ${formatMinute(lastSignOfLife)} UTC.`,
     evidence: { ...evidence, lastSignOfLife: iso(lastSignOfLife) },
     remediation:
       "Check that the node is up, that the agent's timer still runs (`systemctl list-timers`), that its token has " +

@@ -17,6 +17,8 @@ export type ActorKind = (typeof KNOWN_ACTORS)[number][0] | 'unknown' | 'other';
 
 type Fight = Pick<HotLoopEvidence, 'field' | 'actors' | 'writes' | 'target'>;
 
+export const isReplicaCount = (field: string) => /replicas$/i.test(field);
+
 export function kindOfActor(actor: string, writes: Fight['writes']): ActorKind {
   if (actor === UNKNOWN_ACTOR) return 'unknown';
   const client = writes.findLast((write) => write.actor === actor)?.client;
@@ -26,7 +28,7 @@ export function kindOfActor(actor: string, writes: Fight['writes']): ActorKind {
 
 /** The actors other than the field's own controller: the one known to own it, or else the one that writes its target. */
 export function rivalsIn({ field, actors, writes, target }: Fight): string[] {
-  const owner = field === BOOT_IMAGE ? 'boot-image-controller' : /replicas$/i.test(field) ? 'autoscaler' : undefined;
+  const owner = field === BOOT_IMAGE ? 'boot-image-controller' : isReplicaCount(field) ? 'autoscaler' : undefined;
   const others = actors.filter((actor) => kindOfActor(actor, writes) !== owner);
   if (others.length < actors.length || target === null) return others;
   return actors.filter((actor) => writes.findLast((write) => write.actor === actor)?.to !== target);

@@ -3,6 +3,7 @@ import type { Severity } from '@/lib/report/fields';
 import type { HotLoopEvidence } from '../evidence';
 import type { OpenFinding } from '../result';
 import type { Thresholds } from '../thresholds';
+import { isReplicaCount } from './actors';
 import { compacted, valueText, withoutRounds, withWrites } from './history';
 import type { FieldMemory } from './memory';
 import { actorsIn, countRounds, oscillatingActor } from './rounds';
@@ -73,6 +74,7 @@ function findLoop(field: FieldMemory, news: FieldNews, windowStart: number, cont
   const isOffTarget = target !== null && value !== undefined && value !== target;
   const isOnTarget = target !== null && value === target;
 
+  // A controller that is one round short of its limit refuses the next, which leaves the wrong value in place.
   const spent = current.filter(
     (streak) => isOffTarget && streak.value === target && streak.rounds >= thresholds.hotLoopCriticalRounds - 1,
   );
@@ -82,7 +84,7 @@ function findLoop(field: FieldMemory, news: FieldNews, windowStart: number, cont
   const isFight = fights.length > 0 || isAccused || open?.cause === 'fight';
 
   const counted = field.writes.filter(({ at }) => at >= windowStart && at > (field.settledThrough ?? -1));
-  const oscillating = /replicas$/i.test(news.field)
+  const oscillating = isReplicaCount(news.field)
     ? undefined
     : oscillatingActor(counted, thresholds.oscillationReturns, thresholds.oscillationWindowSeconds * 1000);
   if (!isFight && !oscillating && !open) return undefined;

@@ -3,18 +3,17 @@ import { BOOT_IMAGE, type ControllerCondition } from '@/lib/report/controller';
 import type { HotLoopEvidence } from '../evidence';
 import { optBackIn, optOut } from './opt-out';
 import { fixesForRivals } from './rivals';
-import { type Action, objectArguments, type Step } from './step';
+import { objectArguments, showOwners, type Action, type Step } from './step';
 
 export const WATCHER_CONDITION = 'WatchDegraded';
 export const CONTROL_PLANE_CONDITION = 'ControlPlaneBootImageUpdateDegraded';
 
 export function remedyFor(cause: string, evidence: HotLoopEvidence): Step[] {
-  const object = objectArguments(evidence.resource);
   if (cause === 'oscillation') {
     const text =
       'Two controllers in one program, or two copies of one, write under one name. Look for a second copy or a ' +
       'second object that manages this one; the audit log has the account and address of each write.';
-    const command = `kubectl get ${object} -o yaml --show-managed-fields`;
+    const command = showOwners(evidence.resource);
     return [{ title: 'Find the second writer', actions: [{ text, command }] }];
   }
   const fixRival = { title: 'Fix the rival', actions: fixesForRivals(evidence) };
@@ -26,7 +25,7 @@ export function remedyFor(cause: string, evidence: HotLoopEvidence): Step[] {
     ];
   }
   const text = 'Only one actor should write the field now. The finding resolves once the field has been left alone.';
-  const command = `kubectl get ${object} --watch -o yaml --show-managed-fields`;
+  const command = `kubectl get ${objectArguments(evidence.resource)} --watch -o yaml --show-managed-fields`;
   return [fixRival, { title: 'Check that it holds', actions: [{ text, command }] }];
 }
 

@@ -1,8 +1,8 @@
 import { BOOT_IMAGE, type FieldLocation } from '@/lib/report/controller';
 import type { HotLoopEvidence } from '../evidence';
-import { type ActorKind, kindOfActor, rivalsIn } from './actors';
+import { isReplicaCount, kindOfActor, rivalsIn, type ActorKind } from './actors';
 import { MACHINE_API_GROUP } from './opt-out';
-import { type Action, asCode, objectArguments, partsOf } from './step';
+import { asCode, partsOf, showOwners, type Action } from './step';
 
 const KINDS = new Map([
   ['machinesets', { apiGroup: MACHINE_API_GROUP, kind: 'MachineSet' }],
@@ -30,7 +30,7 @@ function fixFor(rival: string, kind: ActorKind, evidence: HotLoopEvidence): Acti
   const { name, namespace } = partsOf(evidence.resource);
   const target = { group, kind: objectKind, name, ...(namespace && { namespace }) };
   const what = evidence.field === BOOT_IMAGE ? 'the image' : 'the field';
-  const inspect = `kubectl get ${objectArguments(evidence.resource)} -o yaml --show-managed-fields`;
+  const inspect = showOwners(evidence.resource);
   switch (kind) {
     case 'argo-cd':
       return {
@@ -79,10 +79,10 @@ export function fixesForRivals(evidence: HotLoopEvidence): Action[] {
   const rivals = evidence.rivals ?? rivalsIn(evidence);
   if (rivals.length === 0) {
     const text = 'No write was seen, so the rival has no name yet. It is the manager that owns the field now:';
-    return [{ text, command: `kubectl get ${objectArguments(evidence.resource)} -o yaml --show-managed-fields` }];
+    return [{ text, command: showOwners(evidence.resource) }];
   }
   const fixes = rivals.map((rival) => fixFor(rival, kindOfActor(rival, evidence.writes), evidence));
-  if (!/replicas$/i.test(evidence.field)) return fixes;
+  if (!isReplicaCount(evidence.field)) return fixes;
   const text =
     'Where an autoscaler owns the count, you can instead remove it from the manifest. That can drop the workload to 1 replica once.';
   return [...fixes, { text }];

@@ -37,3 +37,6 @@ export function objectArguments(resource: string): string {
   const object = shellQuote((name ? `${type}/${name}` : type).replace(/^-+/, ''));
   return namespace ? `${object} -n ${shellQuote(namespace)}` : object;
 }
+
+export const showOwners = (resource: string) =>
+  `kubectl get ${objectArguments(resource)} -o yaml --show-managed-fields`;

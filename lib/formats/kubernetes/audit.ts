@@ -4,7 +4,7 @@ import { time } from '@/lib/report/fields';
 import { type Format, FormatError } from '../format';
 import { parseJsonValues } from '../read/json';
 import { expectShape } from '../read/shape';
-import { readText } from '../read/text';
+import { emptyFile, readText } from '../read/text';
 import { readingsIn } from './audit-bodies';
 import { resourceName } from './object';
 import { listAt, textAt } from './path';
@@ -65,7 +65,7 @@ function readEvents(file: Uint8Array): AuditEvent[] {
   // `oc adm node-logs` puts the node's name before each line.
   const text = readText(file).replace(/^[\w.-]{1,253} (?=\{")/gm, '');
   const values = [...parseJsonValues(text, { unwrapArrays: true })];
-  if (values.length === 0) throw new FormatError('The file is empty. Did the command that writes it fail?');
+  if (values.length === 0) throw emptyFile();
   const events = values.flatMap(({ value, line }) => {
     const items = textAt(value, 'kind') === 'EventList' ? listAt(value, 'items') : [value];
     return items.map((item) => expectShape(auditEvent, item, 'a Kubernetes audit event', { line })).filter(tookEffect);

@@ -1,6 +1,7 @@
 import { conditionKey, hotLoopsNamedBy } from '@/lib/checks/controller/conditions';
 import { isBefore419 } from '@/lib/checks/controller/opt-out';
 import type { ClusterFacts, ControllerCondition, ControllerState } from '@/lib/report/controller';
+import { tryJson } from '@/lib/text/try-json';
 import { imagesInStream, type MachineSetTraits } from './boot-image';
 import { degradedConditions } from './conditions';
 import { type Enrolment, enrolmentIn, isEnrolled } from './enrolment';
@@ -8,14 +9,6 @@ import { fitted, isKind, type KubeObject } from './object';
 import { textAt } from './path';
 
 export const STREAM_CONFIG_MAP = 'coreos-bootimages';
-
-function parseStream(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
-}
 
 /** What holds for a whole cluster: its version, its target images, who is enrolled, and its operators' conditions. */
 export class ClusterView {
@@ -29,7 +22,7 @@ export class ClusterView {
   observe(object: KubeObject, resource: string) {
     const { name } = object.metadata;
     if (isKind(object, '', 'ConfigMap') && name === STREAM_CONFIG_MAP) {
-      this.stream = parseStream(textAt(object, 'data', 'stream'));
+      this.stream = tryJson(textAt(object, 'data', 'stream') ?? '');
     } else if (isKind(object, 'operator.openshift.io', 'MachineConfiguration') && name === 'cluster') {
       this.enrolment = enrolmentIn(object);
     } else if (isKind(object, 'config.openshift.io', 'ClusterOperator') && name === 'machine-config') {

@@ -5,6 +5,7 @@ import type { ControllerGap, ControllerState, ControllerWrite } from '@/lib/repo
 import { isRecord } from '@/lib/text/json-values';
 import { type Format, FormatError } from '../format';
 import { expectShape } from '../read/shape';
+import { emptyFile } from '../read/text';
 import { readYamlDocuments } from '../read/yaml';
 import { ClusterView } from './cluster-view';
 import { commonFields } from './fields';
@@ -72,7 +73,7 @@ export const kubernetesObjects: Format<'controller'> = {
   description: 'kubectl get KINDS -o json --show-managed-fields (or -o yaml, with or without --watch)',
   read(file, { observedAt }) {
     const documents = readYamlDocuments(file);
-    if (documents.length === 0) throw new FormatError('The file is empty. Did the command that writes it fail?');
+    if (documents.length === 0) throw emptyFile();
 
     const cluster = new ClusterView();
     const tracker = new FieldTracker(cluster, clockOfFile(Date.parse(observedAt)));

@@ -1,6 +1,7 @@
 // Who wrote a field, from `managedFields`. Whoever changes a value takes it from its other owners, so just after a
 // change the one owner is the writer.
 import { isRecord } from '@/lib/text/json-values';
+import { tryJson } from '@/lib/text/try-json';
 import type { KubeObject } from './object';
 import { asText, child, listAt, type Path, valueAt } from './path';
 
@@ -17,20 +18,12 @@ const NOBODY = new Set(['ancient-changes', 'before-first-apply', 'unknown']);
 
 type Fields = Record<string, unknown>;
 
-function parseKey(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The part of a value that a `fieldsV1` key stands for. */
 function partOf(value: unknown, key: string): unknown {
   const [type, name] = [key.slice(0, 2), key.slice(2)];
   if (type === 'f:') return child(value, name);
   if (type === 'i:') return child(value, Number(name));
-  const wanted = parseKey(name);
+  const wanted = tryJson(name);
   if (type === 'v:') return listAt(value).find((item) => asText(item) === asText(wanted));
   if (type !== 'k:' || !isRecord(wanted)) return undefined;
   return listAt(value).find((item) => Object.entries(wanted).every(([part, id]) => child(item, part) === id));

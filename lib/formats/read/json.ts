@@ -1,7 +1,7 @@
 import { splitJsonValues } from '@/lib/text/json-values';
 import { formatCount } from '@/lib/text/wording';
 import { FormatError } from '../format';
-import { MAX_DEPTH, readText, tooDeep } from './text';
+import { emptyFile, MAX_DEPTH, readText, tooDeep } from './text';
 
 /** A value, and the line of the file on which it starts. */
 export interface Located<Value = unknown> {
@@ -53,8 +53,6 @@ export function* parseJsonValues(text: string, { unwrapArrays = false } = {}): G
  */
 export const readJsonValues = (file: Uint8Array, options?: { unwrapArrays?: boolean }) =>
   parseJsonValues(readText(file), options);
-
-const emptyFile = () => new FormatError('The file is empty. Did the command that writes it fail?');
 
 export function requireValues(values: Located[]): Located[] {
   if (values.length === 0) throw emptyFile();

@@ -6,6 +6,8 @@ export const MAX_DEPTH = 100;
 
 export const tooDeep = (line: number) => new FormatError(`Line ${line} is nested more than ${MAX_DEPTH} levels deep.`);
 
+export const emptyFile = () => new FormatError('The file is empty. Did the command that writes it fail?');
+
 const ARCHIVES = [
   { name: 'gzip', magic: [0x1f, 0x8b, 0x08] },
   { name: 'zip (an Excel workbook is one)', magic: [0x50, 0x4b, 0x03, 0x04] },

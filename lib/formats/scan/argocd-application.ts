@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { FormatError } from '../format';
 import { expectShape } from '../read/shape';
+import { emptyFile } from '../read/text';
 import { readYamlDocuments } from '../read/yaml';
 
 const name = z.string().max(512);
@@ -53,7 +53,7 @@ const applicationList = z.object({
 /** The Applications of a file: one, a list, an array or a stream. `hasMore` is for one page of a longer list. */
 export function readApplications(file: Uint8Array) {
   const documents = readYamlDocuments(file);
-  if (documents.length === 0) throw new FormatError('The file is empty. Did the command that writes it fail?');
+  if (documents.length === 0) throw emptyFile();
   let hasMore = false;
   const applications = documents.flatMap(({ value, line }) => {
     const what = 'an Argo CD Application, or a list of them';

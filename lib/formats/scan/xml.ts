@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
 import { FormatError } from '../format';
-import { MAX_DEPTH, readText, tooDeep } from '../read/text';
+import { emptyFile, MAX_DEPTH, readText, tooDeep } from '../read/text';
 
 export interface XmlElement {
   /** In lower case, without a namespace prefix. */
@@ -22,7 +22,7 @@ const CONTROL = /[\0-\x08\v\f\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|&#x0*(
 export function readXml(file: Uint8Array): XmlElement {
   const whole = readText(file).replace(CONTROL, '\ufffd');
   const text = whole.trimStart();
-  if (!text) throw new FormatError('The file is empty. Did the command that writes it fail?');
+  if (!text) throw emptyFile();
   const skippedLines = whole.slice(0, whole.length - text.length).split('\n').length - 1;
 
   const parser = new SaxesParser();
