@@ -2,7 +2,7 @@ import { useIssues } from '@/components/api/issues';
 import { whereOf } from '@/components/issues/wording';
 import { useMay } from '@/components/shell/permissions';
 import { FaultActions, faultOf } from '@/components/triage/fault-actions';
-import { href, issueHref } from '@/components/ui/href';
+import { issueHref } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { recoverAccount } from '@/lib/auth/passwords';
 import { listUsers } from '@/lib/auth/people';
