@@ -42,3 +42,10 @@ export const afterUptime = (downtimes: Downtime[], start: number, durationMs: nu
     (deadline, { from, to }) => (from < deadline && to > start ? deadline + to - Math.max(from, start) : deadline),
     start + Math.ceil(durationMs),
   );
+
+/** The moment since which Bootwatch has been up for `durationMs`. */
+export const beforeUptime = (downtimes: Downtime[], now: number, durationMs: number) =>
+  downtimes.reduceRight(
+    (start, { from, to }) => (to > start && from < now ? start - (Math.min(to, now) - from) : start),
+    now - Math.ceil(durationMs),
+  );

@@ -1,13 +1,6 @@
 import type { Services } from '@/lib/db/services';
 import { instant, sql, type Sql } from '@/lib/db/sql';
-import { HEARTBEAT_MS, loadDowntimes, type Downtime } from '@/lib/ingest/downtime';
-
-/** The moment since which Bootwatch has been up for `durationMs`. `downtimes` are oldest first. */
-const beforeUptime = (downtimes: Downtime[], now: number, durationMs: number) =>
-  downtimes.reduceRight(
-    (start, { from, to }) => (to > start && from < now ? start - (Math.min(to, now) - from) : start),
-    now - durationMs,
-  );
+import { beforeUptime, HEARTBEAT_MS, loadDowntimes } from '@/lib/ingest/downtime';
 
 /**
  * A condition on `regions`: it has nodes, and its metadata reports have stopped. One that never sent any is silent only

@@ -1,5 +1,5 @@
 import type { RetentionResult } from '@/lib/contract/upkeep';
-import { beat, loadDowntimes, type Downtime } from '@/lib/ingest/downtime';
+import { beat, beforeUptime, loadDowntimes } from '@/lib/ingest/downtime';
 import { DAY_MS } from '@/lib/time';
 import { deleteRows, type Pass, type Rows } from './batches';
 import { expireSilentNodes, retiredBefore } from './nodes';
@@ -9,13 +9,6 @@ import type { Retention } from './policy';
 /** A downtime matters as long as a deadline that it moved, and hardly any is this far off. */
 const DOWNTIME_DAYS = 730;
 
-/** The moment since which Bootwatch has been up for `durationMs`. */
-const uptimeAgo = (downtimes: Downtime[], now: number, durationMs: number) =>
-  downtimes.reduceRight(
-    (start, { from, to }) => (to > start && from < now ? start - (Math.min(to, now) - from) : start),
-    now - Math.ceil(durationMs),
-  );
-
 /** Applies the retention settings once. Any number of passes may overlap, and one may be cut short anywhere. */
 export async function runRetention(pass: Pass, keep: Retention): Promise<RetentionResult> {
   const { db, now, thresholds } = pass;
@@ -24,7 +17,7 @@ export async function runRetention(pass: Pass, keep: Retention): Promise<Retenti
 
   // If the server has only just come back, the downtime must be on record before anyone is called silent.
   await beat(db, now);
-  const silentSince = uptimeAgo(await loadDowntimes(db), now, keep.silentNodes * DAY_MS);
+  const silentSince = beforeUptime(await loadDowntimes(db), now, keep.silentNodes * DAY_MS);
   const roundsCountFrom = now - Math.max(thresholds.hotLoopWindowSeconds, thresholds.oscillationWindowSeconds) * 1000;
 
   // In this order, since findings hold on to their subjects and issues, and history to its region.

@@ -9,7 +9,7 @@ import { openSocketFolder } from './socket-folder';
 export const SOCKETS = 'run';
 const ATTEMPTS = 5;
 
-export interface FolderLock {
+interface FolderLock {
   /** A private folder for sockets, inside the data folder. */
   sockets: string;
   release(): Promise<void>;
