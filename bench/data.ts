@@ -60,7 +60,7 @@ async function onScratch(work: (database: Database) => Promise<unknown>, migrate
 async function measure(database: Database, folder: string) {
   const { db, pool } = database;
   await timed('Ingest', () => fill(database));
-  const read = ['subjects', 'memories', 'findings'].map((table) => `SELECT sum(length(t::text)) FROM ${table} t`);
+  const read = ['subjects', 'snapshots', 'findings'].map((table) => `SELECT sum(length(t::text)) FROM ${table} t`);
   await timed('Baseline', () => pool.query(read.join(';')));
   if (!(await timed('Doctor', () => diagnose(db))).ok) throw new Error('The doctor found differences.');
 

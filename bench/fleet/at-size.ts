@@ -7,8 +7,9 @@ import { createCpuMeter } from './cpu';
 import { BATCHES, drive, median, SINGLES, times, type OpenSender, type Shape } from './drive';
 import { mustEqual, printFigure, printRate, under, whole } from './figures';
 import { createFleet, nodeInRegion, REGIONS, type Fleet, type Observation } from './fleet';
+import { startHttpFloor } from './http-floor';
 import { MAIN_PAGES, OTHER_PAGES, timePages } from './pages';
-import { startFloor, startProduct, type Defer, type Engine, type Product } from './product';
+import { startFloor, startProduct, type Defer, type Engine, type Floor, type Product } from './product';
 import { measureStorm, NOTIFY_WAIT_SECONDS } from './storm';
 
 const HISTORY_DAYS = 90;
@@ -34,14 +35,14 @@ async function medianRates(product: Product, shape: Shape, make: () => Observati
     for (const [index, [open, makeTheirs]] of baselines.entries())
       theirs[index]?.push(await drive(open, makeTheirs(), shape));
   }
-  const [baseline = NaN, other = NaN] = theirs.map(median);
-  return { rate: median(ours), baseline, other, cpu };
+  const [baseline = NaN, ...others] = theirs.map(median);
+  return { rate: median(ours), baseline, others, cpu };
 }
 
-async function measureRepeats(engine: Engine, product: Product, floor: OpenSender, fleet: Fleet, defer: Defer) {
+async function measureRepeats(engine: Engine, product: Product, floor: Floor, fleet: Fleet, defer: Defer) {
   let sent: Observation[] = [];
   const next = (count: number) => () => (sent = times(Math.min(count, fleet.size), fleet.next));
-  const batched = await medianRates(product, BATCHES, next(PER_ROUND[engine].batched), [floor, () => sent]);
+  const batched = await medianRates(product, BATCHES, next(PER_ROUND[engine].batched), [floor.open, () => sent]);
   printRate('Repeats, batches of 500', batched.rate, ['floor', batched.baseline], 0.5);
   batched.cpu.print();
 
@@ -49,16 +50,19 @@ async function measureRepeats(engine: Engine, product: Product, floor: OpenSende
   const held = times(fleet.size, fleet.join).filter(({ fault }) => fault);
   await drive(alerts.open, held, BATCHES);
   const asManyAlerts = () => sent.map((_, index) => held[index % held.length] as Observation);
+  const floors = [floor.open, ...(floor.databaseUrl ? [await startHttpFloor(floor.databaseUrl, defer)] : [])];
   const single = await medianRates(
     product,
     SINGLES,
     next(PER_ROUND[engine].single),
     [alerts.open, asManyAlerts],
-    [floor, () => sent],
+    ...floors.map((open): Side => [open, () => sent]),
   );
   printRate('Repeats, one a request', single.rate, ['Alertmanager', single.baseline], 0.5);
-  printRate('  The same', single.rate, ['floor', single.other]);
+  const [floorRate = NaN, httpFloorRate] = single.others;
+  printRate('  The same', single.rate, ['floor', floorRate]);
   single.cpu.print();
+  if (httpFloorRate) printRate('  The floor behind bare HTTP', httpFloorRate, ['Alertmanager', single.baseline]);
   await alerts.stop();
 }
 
@@ -72,7 +76,7 @@ export async function measureAtSize(engine: Engine, size: number, defer: Defer) 
 
   const joining = times(size, fleet.join);
   const joinRate = await drive(product.open, joining, BATCHES);
-  printRate('First reports', joinRate, ['floor', await drive(floor, joining, BATCHES)]);
+  printRate('First reports', joinRate, ['floor', await drive(floor.open, joining, BATCHES)]);
   await measureRepeats(engine, product, floor, fleet, defer);
   const bytes = (await product.diskBytes()) / size;
   printFigure('Disk', `${whole(bytes)} bytes a node`, under(bytes, 2048, 'bytes'));
@@ -80,7 +84,7 @@ export async function measureAtSize(engine: Engine, size: number, defer: Defer) 
   const idle = await timePages(product, MAIN_PAGES, (round) => round < 100);
   for (const [name, ms] of idle) printFigure(`${name}, idle`, `p95 ${ms.toFixed(1)} ms`, under(ms, 100, 'ms'));
 
-  const storm = await measureStorm(product, floor, fleet, defer);
+  const storm = await measureStorm(product, floor.open, fleet, defer);
   for (const [name, ms] of await timePages(product, OTHER_PAGES, (round) => round < 3)) {
     printFigure(`${name}, after the storm`, `slowest of 3: ${whole(ms)} ms`);
   }

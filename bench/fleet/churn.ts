@@ -1,51 +1,81 @@
-// Nodes that each last an hour, for months. The reports carry past times and a `ttlSeconds`, and retention is run from
-// here after each simulated day, with that day's clock.
-import { pino } from 'pino';
-import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
+// Nodes that each last an hour, for months, on a server whose clock moves an hour at a time.
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { query } from '@/e2e/support/database';
+import { scratchFolder } from '@/e2e/support/process';
 import type { Summary } from '@/lib/contract/summary';
-import { openDatabase } from '@/lib/db/open';
-import { runRetention } from '@/lib/retention/pass';
-import { DEFAULT_RETENTION } from '@/lib/retention/policy';
-import { RETENTION_VARIABLES } from '@/lib/server/settings/retention';
-import { DAY_MS } from '@/lib/time';
+import { DAY_MS, HOUR_MS, iso, MINUTE_MS } from '@/lib/time';
 import { BATCHES, drive, times } from './drive';
-import { printFigure, whole } from './figures';
+import { mustEqual, printFigure, whole } from './figures';
 import { usualFaultOf, type Observation } from './fleet';
 import { MAIN_PAGES, timePages } from './pages';
-import { startProduct, type Defer } from './product';
+import { startProduct, type Defer, type Product } from './product';
 
 const LIVE_NODES = 3000;
-const NODES_A_DAY = LIVE_NODES * 24;
 const PRINTS = 9;
 
-export async function measureChurn(days: number, defer: Defer) {
-  // The server's own passes go by the real clock, and would delete everything.
-  const keepForEver = Object.fromEntries(RETENTION_VARIABLES.map((name) => [name, '36500']));
-  const product = await startProduct('postgres', defer, keepForEver);
-  const { db, close } = await openDatabase({ url: product.databaseUrl ?? '', poolSize: 2 }, pino({ level: 'silent' }));
-  defer(close);
+async function startWithClock(start: number, defer: Defer) {
+  const folder = scratchFolder();
+  defer(() => rmSync(folder, { recursive: true, force: true }));
+  const socket = join(folder, 'clock');
+  const product = await startProduct('postgres', defer, {
+    NODE_OPTIONS: `--import=${new URL('clock.js', import.meta.url)}`,
+    CLOCK_SOCKET: socket,
+    CLOCK_OFFSET: String(start - Date.now()),
+  });
+  async function moveClockTo(time: number) {
+    // Otherwise the jump would be downtime, in which no node expires.
+    await query(product.databaseUrl, `UPDATE heartbeat SET at = '${iso(time)}'`);
+    const connection = connect(socket).resume();
+    connection.write(String(time - Date.now()));
+    await once(connection, 'close');
+  }
+  return { product, moveClockTo };
+}
 
-  const start = Date.now() - (days + 0.1) * DAY_MS;
+/** They come in the hour's last 50 minutes, so that none expires while the pages are timed. */
+const nodesOf = (hour: number, end: number) =>
+  times(LIVE_NODES, (index): Observation => {
+    const node = hour * LIVE_NODES + index;
+    return { node, at: end - (50 * MINUTE_MS * index) / LIVE_NODES, fault: usualFaultOf(node), ttlSeconds: 3600 };
+  });
+
+async function printDay(product: Product, day: number) {
+  const medians = await timePages(product, { ...MAIN_PAGES, baseline: '/me' }, (round) => round < 40, 0.5);
+  const pages = [...medians].map(([name, ms]) => `${name} ${ms.toFixed(1)}`).join(', ');
+  const [{ kept }] = await query(product.databaseUrl, 'SELECT count(*)::int AS kept FROM subjects');
+  const stored = `${whole((await product.diskBytes()) / 1e6)} MB, ${whole(kept)} nodes kept`;
+  printFigure(`Day ${day}`, `${stored}; median ms: ${pages}`);
+}
+
+export async function measureChurn(days: number, defer: Defer) {
+  const start = Date.now() - (days + 1) * DAY_MS;
+  const { product, moveClockTo } = await startWithClock(start, defer);
+  const summary = () => product.call<Summary>('GET', '/summary');
+
   for (let day = 1; day <= days; day++) {
-    const nodes = times(NODES_A_DAY, (index): Observation => {
-      const node = (day - 1) * NODES_A_DAY + index;
-      return { node, at: start + (node * DAY_MS) / NODES_A_DAY, fault: usualFaultOf(node), ttlSeconds: 3600 };
-    });
-    await drive(product.open, nodes, BATCHES);
-    await product.call('GET', '/summary');
-    await runRetention({ db, thresholds: DEFAULT_THRESHOLDS, now: start + day * DAY_MS }, DEFAULT_RETENTION);
+    for (let hour = (day - 1) * 24 + 1; hour <= day * 24; hour++) {
+      await moveClockTo(start + hour * HOUR_MS);
+      await drive(product.open, nodesOf(hour, start + hour * HOUR_MS), BATCHES);
+    }
+    mustEqual('Live nodes', (await summary()).nodes.total, LIVE_NODES);
+    await product.call('POST', '/retention/run');
     // Autovacuum would have had a whole day.
-    await db.$executeRaw`VACUUM`;
-    if (day % Math.ceil(days / PRINTS) !== 0 && day !== days) continue;
-    const medians = await timePages(product, { ...MAIN_PAGES, baseline: '/me' }, (round) => round < 40, 0.5);
-    const pages = [...medians].map(([name, ms]) => `${name} ${ms.toFixed(1)}`).join(', ');
-    const stored = `${whole((await product.diskBytes()) / 1e6)} MB, ${whole(await db.subject.count())} nodes kept`;
-    printFigure(`Day ${day}`, `${stored}; median ms: ${pages}`);
+    await query(product.databaseUrl, 'VACUUM');
+    if (day % Math.ceil(days / PRINTS) === 0 || day === days) await printDay(product, day);
   }
 
-  const { issuesByStatus, nodes } = await product.call<Summary>('GET', '/summary');
-  printFigure('Left at the end', `${issuesByStatus.open} open issues, ${nodes.total} live nodes`, {
-    says: 'none',
-    isMet: issuesByStatus.open + nodes.total === 0,
-  });
+  const openBefore = (await summary()).issuesByStatus.open;
+  await moveClockTo(start + days * DAY_MS + HOUR_MS);
+  const { issuesByStatus, nodes } = await summary();
+  printFigure(
+    'An hour after the last node',
+    `${issuesByStatus.open} of ${openBefore} issues open, ${nodes.total} live nodes`,
+    {
+      says: 'none',
+      isMet: openBefore > 0 && issuesByStatus.open + nodes.total === 0,
+    },
+  );
 }

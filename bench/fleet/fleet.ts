@@ -29,18 +29,30 @@ export interface Observation {
   at: number;
   fault?: keyof typeof WRONG_ADDRESSES;
   ttlSeconds?: number;
+  withBoot?: boolean;
 }
 
+const nameOf = (node: number) => `pool-${node % 97}-vm-${node}`;
+const zoneOf = (node: number) => 1 + (node % 3);
+
+const envelopeOf = ({ node, at, ttlSeconds }: Observation) =>
+  `"subject":"${subjectOf(node)}","name":"${nameOf(node)}","observedAt":"${new Date(at).toISOString()}",` +
+  `${ttlSeconds ? `"ttlSeconds":${ttlSeconds},` : ''}"labels":{"scope":"prod","platform":"azure","region":"${regionOf(node)}",` +
+  `"zone":"${zoneOf(node)}","image":"flatcar-4459.2.${node % 4}","arch":"${node % 7 ? 'amd64' : 'arm64'}","pool":"pool-${node % 97}"}`;
+
+export const bootReportOf = (observation: Observation) =>
+  `{"kind":"boot",${envelopeOf(observation)},"provisioner":"ignition","outcome":"booted",` +
+  `"elapsedMs":${20_000 + (observation.node % 9000)},"userData":{"applied":true,"offered":true},"failedUnits":[]}`;
+
 /** A metadata report of about 1 KB, as the agent sends it from Azure. */
-export function reportOf({ node, at, fault, ttlSeconds }: Observation): string {
-  const [id, region, name, zone] = [subjectOf(node), regionOf(node), `pool-${node % 97}-vm-${node}`, 1 + (node % 3)];
+export function reportOf(observation: Observation): string {
+  const { node, fault } = observation;
+  const [id, region, name, zone] = [subjectOf(node), regionOf(node), nameOf(node), zoneOf(node)];
   const address = `10.${100 + ((node >>> 16) % 100)}.${(node >>> 8) & 255}.${node & 255}`;
   const mac = `00:0d:${hex(node).replace(/(..)(?=.)/g, '$1:')}`;
   const given = fault ? WRONG_ADDRESSES[fault] : address;
-  const labels = `"scope":"prod","platform":"azure","region":"${region}","zone":"${zone}","image":"flatcar-4459.2.${node % 4}","arch":"${node % 7 ? 'amd64' : 'arm64'}","pool":"pool-${node % 97}"`;
   return (
-    `{"kind":"metadata","subject":"${id}","name":"${name}","observedAt":"${new Date(at).toISOString()}",` +
-    `${ttlSeconds ? `"ttlSeconds":${ttlSeconds},` : ''}"labels":{${labels}},` +
+    `{"kind":"metadata",${envelopeOf(observation)},` +
     `"host":{"hostname":"${name}","routeSource":"${address}","interfaces":[` +
     `{"name":"lo","mac":"00:00:00:00:00:00","addresses":["127.0.0.1/8","::1/128"]},` +
     `{"name":"eth0","mac":"${mac}","addresses":["${address}/16","fe80::20d:3aff:fe6b:${hex(node).slice(4)}/64"]}]},` +

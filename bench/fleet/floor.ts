@@ -9,9 +9,12 @@ const UPSERT = `INSERT INTO reports
   SELECT subject, to_timestamp(at / 1000.0), report FROM jsonb_to_recordset($1) AS r(subject text, at bigint, report jsonb)
   ON CONFLICT (subject) DO UPDATE SET observed_at = excluded.observed_at, report = excluded.report`;
 
-const rowOf = (each: Observation) => `{"subject":"${subjectOf(each.node)}","at":${each.at},"report":${reportOf(each)}}`;
+export const rowOf = (each: Observation) =>
+  `{"subject":"${subjectOf(each.node)}","at":${each.at},"report":${reportOf(each)}}`;
+
+export const upsertRows = (pool: pg.Pool, rows: string[]) => pool.query(UPSERT, [`[${rows.join()}]`]);
 
 export async function createFloor(pool: pg.Pool): Promise<OpenSender> {
   await pool.query(TABLE);
-  return async () => ({ send: (batch) => pool.query(UPSERT, [`[${batch.map(rowOf).join()}]`]), close() {} });
+  return async () => ({ send: (batch) => upsertRows(pool, batch.map(rowOf)), close() {} });
 }

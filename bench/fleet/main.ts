@@ -1,13 +1,14 @@
-// Usage: npm run bench [-- RUN...]. A run is postgres:NODES, embedded:NODES, day or churn:DAYS.
+// Usage: npm run bench [-- RUN...]. A run is postgres:NODES, embedded:NODES, day, agents or churn:DAYS.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { closable } from '@/lib/server/closable';
+import { measureAgents } from './agents';
 import { measureAtSize } from './at-size';
 import { measureChurn } from './churn';
 import { measureDay } from './day';
 import { printFigure, whole } from './figures';
 import type { Defer, Engine } from './product';
 
-const ALL = ['postgres:100000', 'postgres:1000000', 'embedded:10000', 'embedded:100000', 'day', 'churn:90'];
+const ALL = ['postgres:100000', 'postgres:1000000', 'embedded:10000', 'embedded:100000', 'day', 'agents', 'churn:90'];
 
 const smaller = new Map<Engine, { size: number } & Awaited<ReturnType<typeof measureAtSize>>>();
 
@@ -27,9 +28,12 @@ async function measureAndCompare(engine: Engine, size: number, defer: Defer) {
 function measurementOf(run: string): (defer: Defer) => Promise<void> {
   const [, name, number] = /^(postgres|embedded|churn):(\d+)$/.exec(run) ?? [];
   if (run === 'day') return measureDay;
+  if (run === 'agents') return measureAgents;
   if (name === 'churn') return (defer) => measureChurn(Number(number), defer);
   if (name && Number(number) >= 2000) return (defer) => measureAndCompare(name as Engine, Number(number), defer);
-  throw new Error(`${run} is not a run. Give day, churn:DAYS, or postgres:NODES or embedded:NODES with at least 2000.`);
+  throw new Error(
+    `${run} is not a run. Give day, agents, churn:DAYS, or postgres:NODES or embedded:NODES with at least 2000.`,
+  );
 }
 
 const runs = process.argv.length > 2 ? process.argv.slice(2) : ALL;

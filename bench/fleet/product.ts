@@ -9,7 +9,7 @@ import { lockFolder } from '@/lib/db/embedded/folder-lock';
 import { openDatabase } from '@/lib/db/open';
 import { openConnection } from './connection';
 import type { OpenSender } from './drive';
-import { reportOf } from './fleet';
+import { bootReportOf, reportOf } from './fleet';
 import { createFloor } from './floor';
 
 export type Engine = 'postgres' | 'embedded';
@@ -25,15 +25,17 @@ async function scratchStorage(engine: Engine, defer: Defer) {
   return { folder, url };
 }
 
-export async function startFloor(engine: Engine, defer: Defer): Promise<OpenSender> {
+export async function startFloor(engine: Engine, defer: Defer) {
   const { folder, url } = await scratchStorage(engine, defer);
   const lock = await lockFolder(folder);
   defer(lock.release);
   const source = url ? { url, poolSize: 10 } : { dataDir: folder, sockets: lock.sockets, onFailure: console.error };
   const { pool, close } = await openDatabase(source, pino({ level: 'silent' }));
   defer(close);
-  return createFloor(pool);
+  return { open: await createFloor(pool), databaseUrl: url };
 }
+
+export type Floor = Awaited<ReturnType<typeof startFloor>>;
 
 export function peakMegabytes(pid: number | undefined) {
   return (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6;
@@ -69,8 +71,11 @@ export async function startProduct(engine: Engine, defer: Defer, env: Environmen
     return {
       close,
       async send(batch) {
-        const answer = await post(batch.map(reportOf).join('\n'));
-        if (!answer.includes(`"accepted":${batch.length},`)) throw new Error(`Not all were accepted: ${answer}`);
+        const reports = batch.flatMap((each) =>
+          each.withBoot ? [reportOf(each), bootReportOf(each)] : reportOf(each),
+        );
+        const answer = await post(reports.join('\n'));
+        if (!answer.includes(`"accepted":${reports.length},`)) throw new Error(`Not all were accepted: ${answer}`);
       },
     };
   };

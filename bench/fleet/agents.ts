@@ -1,0 +1,29 @@
+// What the agent's second report costs: a fleet that sends a boot report with each metadata report, beside one that does not.
+import { DAY_MS } from '@/lib/time';
+import { BATCHES, drive, median, SINGLES, times } from './drive';
+import { printFigure, printRate, under, whole } from './figures';
+import { createFleet, type Observation } from './fleet';
+import { startProduct, type Defer } from './product';
+
+const NODES = 30_000;
+const ROUNDS = 3;
+
+const withBoot = (observations: Observation[]) => observations.map((each) => ({ ...each, withBoot: true }));
+
+export async function measureAgents(defer: Defer) {
+  const [both, one] = [await startProduct('postgres', defer), await startProduct('postgres', defer)];
+  const fleet = createFleet(NODES, Date.now() - DAY_MS / 2);
+  const joining = times(NODES, fleet.join);
+  await drive(both.open, withBoot(joining), BATCHES);
+  await drive(one.open, joining, BATCHES);
+
+  const [ours, theirs]: [number[], number[]] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    const repeats = times(NODES, fleet.next);
+    ours.push(await drive(both.open, withBoot(repeats), SINGLES));
+    theirs.push(await drive(one.open, repeats, SINGLES));
+  }
+  printRate('Requests with both reports', median(ours), ['with one', median(theirs)]);
+  const [bytes, baseline] = [(await both.diskBytes()) / NODES, (await one.diskBytes()) / NODES];
+  printFigure('Disk', `${whole(bytes)} bytes a node; with one ${whole(baseline)}`, under(bytes, 2048, 'bytes'));
+}
