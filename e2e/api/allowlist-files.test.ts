@@ -56,6 +56,19 @@ test('a diff changes nothing, applying twice changes nothing, and an edit keeps 
   ]);
 });
 
+test('a long file, which is matched in one pass, covers and counts as a short one does', async () => {
+  const keys = Array.from({ length: 14 }, (_, number) => `pin-${number}`);
+  const { subject, apply, covered } = await aRepository(...keys, 'other');
+  await apply(Object.fromEntries([...keys.slice(0, 12), 'pin-1*', 'gone'].map((key) => [key, 'Known'])));
+  expect((await covered()).sort()).toEqual(keys.toSorted());
+  expect(await api.only('/issues', { subject })).toMatchObject({ openFindings: 15, allowlistedFindings: 14 });
+  const entries = (await api.items('/allowlist')).filter(({ match }) => match.subject === subject);
+  const matches = Object.fromEntries(entries.map(({ match, matches }) => [match.key, matches]));
+  expect(matches).toMatchObject({ 'pin-0': 1, 'pin-1': 1, 'pin-1*': 5, gone: 0 });
+  await apply({});
+  expect(await covered()).toEqual([]);
+});
+
 test('a file prunes only its own entries, unless it is told to adopt hand-made ones', async () => {
   const repo = await aRepository('a', 'b');
   const other = { source: unique('other') };

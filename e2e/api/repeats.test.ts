@@ -34,7 +34,7 @@ async function send(now, body, { sifting = true, thresholds = DEFAULT_THRESHOLDS
 const TABLES = {
   // `due_at` may be early, which costs a look and changes nothing.
   subjects: "to_jsonb(t) - 'id' - 'due_at' || jsonb_build_object('tracking', jsonb_strip_nulls(tracking - 'steady'))",
-  memories: "to_jsonb(t) - 'subject_id'",
+  snapshots: "to_jsonb(t) - 'subject_id'",
   findings: "to_jsonb(t) - 'id' - 'subject_id' - 'issue_id'",
   issues: "to_jsonb(t) - 'id'",
   issue_events: "to_jsonb(t) - 'id' - 'issue_id'",

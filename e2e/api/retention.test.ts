@@ -68,7 +68,7 @@ describe('a node not heard from', () => {
     expect(await subjects()).toEqual(['broken expired']);
     expect(await passAt(44)).toMatchObject({ findings: 0, subjects: 0 });
     expect(await passAt(44.2)).toMatchObject({ findings: 1, subjects: 1 });
-    expect(await db().memory.count()).toBe(0);
+    expect(await db().snapshot.count()).toBe(0);
   });
 
   test('is spared by a list that has it or a longer ttl, and only nodes age out', async () => {
@@ -223,7 +223,7 @@ test('under churn, the tables level off', async () => {
     );
     await send(fleet);
     await passAt(day + 0.5, { resolvedFindings: 5, resolvedIssues: 6, hourlyHistory: 8 });
-    sizes.push(await Promise.all(['subject', 'memory', 'finding', 'issueEvent'].map((table) => db()[table].count())));
+    sizes.push(await Promise.all(['subject', 'snapshot', 'finding', 'issueEvent'].map((table) => db()[table].count())));
   }
   expect(sizes.at(-1)).toEqual(sizes.at(-5));
   expect(sizes.at(-1).slice(0, 3)).toEqual([62, 62, 5]);

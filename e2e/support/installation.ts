@@ -99,7 +99,7 @@ export async function readInstallation(server: TestServer, since: string) {
   for (const { id } of answers['/issues'].items) await list(`/issues/${id}/events`, 'id at type actor detail');
   const range = new URLSearchParams({ from: since, to: new Date().toISOString() });
   for (const step of ['hour', 'day']) await list(`/regions/history?step=${step}&${range}`, 'at region judged wrong');
-  answers['/nodes/wrong'] = pick(await get('/nodes/wrong'), 'subject metadata');
+  answers['/nodes/wrong'] = pick(await get('/nodes/wrong'), 'subject metadata boot');
   return answers;
 }
 

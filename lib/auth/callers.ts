@@ -27,6 +27,7 @@ interface Secret {
 
 const millis = (column: Sql) => sql`${toMillis(column)}::float8`;
 
+// The subquery hides the list's length from the planner, which would otherwise plan the statement anew for each call.
 const loadSecrets = (pool: Pool, hashes: Set<string>) =>
   plainRows<Secret>(
     pool,
@@ -35,7 +36,7 @@ const loadSecrets = (pool: Pool, hashes: Set<string>) =>
         ${millis(sql`CASE WHEN wanted = hash THEN expires_at ELSE previous_expires_at END`)} AS "expiresAt",
         ${millis(sql`CASE WHEN wanted = hash THEN last_used_at ELSE previous_last_used_at END`)} AS "lastUsedAt",
         first_report_at IS NOT NULL AS "hasReported"
-      FROM unnest(${[...hashes]}::text[]) AS wanted JOIN api_tokens ON hash = wanted OR previous_hash = wanted`,
+      FROM unnest((SELECT ${[...hashes]}::text[])) AS wanted JOIN api_tokens ON hash = wanted OR previous_hash = wanted`,
     'secrets',
   );
 

@@ -24,3 +24,29 @@ test('a failed run fails its own callers only', async () => {
   expect(settled.map(({ status }) => status)).toEqual(['rejected', 'rejected']);
   expect(await echo('later')).toBe('later');
 });
+
+test('a second run starts beside the first only when enough is waiting, and a third never', async () => {
+  const [runs, finishes] = [[], []];
+  const echo = coalesce(
+    (numbers) => {
+      runs.push(numbers);
+      return new Promise((resolve) => finishes.push(() => resolve(numbers)));
+    },
+    { weigh: (number) => number, maxWeight: 100, lanes: { count: 2, minWeight: 5 } },
+  );
+  const answers = [];
+  async function runsAfterAsking(number) {
+    answers.push(echo(number));
+    await nextTurn();
+    return runs;
+  }
+  expect(await runsAfterAsking(1)).toEqual([[1]]);
+  expect(await runsAfterAsking(2)).toEqual([[1]]);
+  expect(await runsAfterAsking(3)).toEqual([[1], [2, 3]]);
+  expect(await runsAfterAsking(9)).toEqual([[1], [2, 3]]);
+  for (const finish of finishes) {
+    finish();
+    await nextTurn();
+  }
+  expect(await Promise.all(answers)).toEqual([1, 2, 3, 9]);
+});

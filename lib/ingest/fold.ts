@@ -1,7 +1,6 @@
 // Folds one report into the subjects in memory. No database here: see load.ts and save.ts.
 import { hash } from 'node:crypto';
 import type { Binding } from '@/lib/contract/binding';
-import type { NodeKind } from '@/lib/report';
 import { normalizeLabels } from '@/lib/report/labels';
 import { applyController } from './kinds/controller';
 import type { Delivery } from './kinds/delivery';
@@ -12,7 +11,7 @@ import { relabel } from './labels';
 import { bringBack, keepPromise } from './lifetime';
 import type { Printed } from './repeats/glance';
 import { canBeSteady, noteSteady } from './repeats/steady';
-import { Tracked } from './state';
+import { withoutSignedUrls } from './snapshot';
 import type { Workset } from './workset';
 
 export interface Arrived {
@@ -23,9 +22,6 @@ export interface Arrived {
   /** That of the sender's token. */
   binding?: Binding;
 }
-
-/** The key under which a node's newest report of a kind is kept, for its page. */
-export const snapshotKey = (kind: NodeKind) => `report:${kind}`;
 
 /** Only the subject's newest report, of whatever kind, may change what is known of it; an older one fills gaps. */
 function applyEnvelope({ work, subject, report, at }: Delivery) {
@@ -72,7 +68,8 @@ const NO_ENVELOPE = Object.fromEntries(
 
 /** What it says besides its envelope, as JSON, and a hash of all that it says but its time. */
 function contentOf(report: Printed) {
-  const body = JSON.stringify(Object.assign({}, report, NO_ENVELOPE));
+  const storable = report.kind === 'boot' ? withoutSignedUrls(report) : report;
+  const body = JSON.stringify({ ...storable, ...NO_ENVELOPE });
   const envelope = JSON.stringify([report.name, report.labels, report.ttlSeconds]);
   return { body, digest: hash('sha256', envelope + body, 'base64url').slice(0, 12) };
 }
@@ -99,7 +96,7 @@ export function foldReport(work: Workset, arrived: Arrived): 'accepted' | 'stale
   applyEnvelope(delivery);
   if (at >= (newest?.at ?? at)) (subject.tracking.newest ??= {})[report.kind] = { at, digest };
   if (report.kind === 'metadata' || report.kind === 'boot') {
-    if (digest !== newest?.digest) (subject.memory ??= new Tracked()).put(snapshotKey(report.kind), body);
+    if (digest !== newest?.digest) (subject.snapshots ??= new Map()).set(report.kind, body);
     applyBody(delivery);
     noteSteady(subject, report.kind, at, print);
   } else {

@@ -43,7 +43,8 @@ function toSubject(row: SubjectRow, isNew = false): SubjectState {
   // prettier-ignore
   return {
     name, labels, regionId, verdict, passing, failing, listedBy, dueAt, retiredAt, retiredAs,
-    id, key, lastSeen, tracking, stored, isNew, findings: new Map(), memory: undefined, scanChecks: undefined,
+    id, key, lastSeen, tracking, stored, isNew, findings: new Map(),
+    snapshots: undefined, memory: undefined, scanChecks: undefined,
   };
 }
 

@@ -1,16 +1,14 @@
 import { z } from 'zod';
-import { withoutSecrets } from '@/lib/checks/boot/fetches';
 import type { FleetNode, NodeDetail, NodePage, NodesQuery } from '@/lib/contract/nodes';
 import { notFound } from '@/lib/contract/problem';
 import type { Tx } from '@/lib/db/client';
 import type { Services } from '@/lib/db/services';
 import { allOf, escapeLike, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
-import { snapshotKey } from '@/lib/ingest/fold';
 import { foldName } from '@/lib/ingest/names';
+import { unpackSnapshot } from '@/lib/ingest/snapshot';
 import type { Tracking } from '@/lib/ingest/state';
-import type { BootReport } from '@/lib/report/boot';
+import type { NodeKind, Report } from '@/lib/report';
 import { spellingsOf, withPlace, type Labels } from '@/lib/report/labels';
-import type { MetadataReport } from '@/lib/report/metadata';
 import { clip } from '@/lib/text/wording';
 import { iso, isoOrNull } from '@/lib/time';
 import { inBootState } from './boot-health';
@@ -82,23 +80,19 @@ export async function listNodes({ db, now }: Services, query: NodesQuery, labels
   return period?.isTooOld ? { ...page, periodIsTooOld: true } : page;
 }
 
-const scrub = (text: string | null | undefined) => text && withoutSecrets(text);
+const snapshot = (kind: NodeKind) =>
+  sql`(SELECT encode(packed, 'base64') FROM snapshots WHERE subject_id = s.id AND kind = ${kind})`;
 
-const withoutSignedUrls = (boot: BootReport): BootReport => ({
-  ...boot,
-  error: scrub(boot.error),
-  fetches: boot.fetches?.map((fetch) => ({ ...fetch, path: scrub(fetch.path), error: scrub(fetch.error) })),
-  failedUnits: boot.failedUnits?.map((unit) => ({ ...unit, message: scrub(unit.message) })),
-});
-
-const snapshot = (kind: 'metadata' | 'boot') =>
-  sql`(SELECT value FROM memories m WHERE m.subject_id = s.id AND m.key = ${snapshotKey(kind)})`;
-
-interface DetailRow extends Row {
+interface DetailRow extends Row, Record<NodeKind, string | null> {
   tracking: Tracking;
   listedBy: string[] | null;
-  metadata: Omit<MetadataReport, 'kind' | 'subject' | 'observedAt'> | null;
-  boot: Omit<BootReport, 'kind' | 'subject' | 'observedAt'> | null;
+}
+
+function newestReport<Kind extends NodeKind>(row: DetailRow, kind: Kind) {
+  const [packed, newest] = [row[kind], row.tracking.newest?.[kind]];
+  if (!packed || !newest) return null;
+  const report = { kind, subject: row.subject, ...(unpackSnapshot(packed) as object), observedAt: iso(newest.at) };
+  return report as Extract<Report, { kind: Kind }>;
 }
 
 export async function getNode(db: Tx, subject: string): Promise<NodeDetail> {
@@ -110,7 +104,7 @@ export async function getNode(db: Tx, subject: string): Promise<NodeDetail> {
   const [row] = subject.includes('\0') ? [] : await rowsOf<DetailRow>(db, select);
   if (!row) throw notFound('node', clip(subject, 256));
 
-  const { newest, listing, ttlSeconds, lastSignOfLife = null } = row.tracking;
+  const { listing, ttlSeconds, lastSignOfLife = null } = row.tracking;
   return {
     ...toNode(row),
     lastSignOfLife: isoOrNull(lastSignOfLife),
@@ -125,13 +119,7 @@ export async function getNode(db: Tx, subject: string): Promise<NodeDetail> {
           expectsAgent: listing.expectsAgent,
         }
       : null,
-    metadata:
-      row.metadata && newest?.metadata
-        ? { kind: 'metadata', subject, ...row.metadata, observedAt: iso(newest.metadata.at) }
-        : null,
-    boot:
-      row.boot && newest?.boot
-        ? withoutSignedUrls({ kind: 'boot', subject, ...row.boot, observedAt: iso(newest.boot.at) })
-        : null,
+    metadata: newestReport(row, 'metadata'),
+    boot: newestReport(row, 'boot'),
   };
 }

@@ -19,7 +19,7 @@ export function fetchesInOrder({ fetches }: BootReport, source?: BootFetch['sour
 
 /** A config's URL is often signed, and provisioners log it whole. */
 export const withoutSecrets = (text: string) =>
-  text.replace(/\/\/[^\s/]*@/g, '//').replace(/\?[^\s"=]*=[^\s"]*/g, '?…');
+  text.replace(/\/\/[^\s/]*@/g, '//').replace(/\?[^\s"=?]*=[^\s"]*/g, '?…');
 
 const scrub = (text: string) => clip(withoutSecrets(text), MAX_TEXT_LENGTH);
 

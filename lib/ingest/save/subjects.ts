@@ -1,6 +1,7 @@
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, fromMillis, sql, textArray, writeRows } from '@/lib/db/sql';
 import { foldName } from '../names';
+import { packSnapshot } from '../snapshot';
 import type { SubjectState } from '../state';
 
 // Labels and lists are replaced, never altered, so comparing references is enough.
@@ -75,6 +76,18 @@ async function saveRows(tx: RawTx, subjects: SubjectState[]) {
   );
 }
 
+const saveSnapshots = (tx: RawTx, subjects: SubjectState[]) =>
+  writeRows(
+    tx,
+    subjects.flatMap(({ id, snapshots = [] }) =>
+      [...snapshots].map(([kind, json]) => ({ id, kind, packed: packSnapshot(json) })),
+    ),
+    (rows) => sql`
+      INSERT INTO snapshots (subject_id, kind, packed)
+      SELECT id, kind, decode(packed, 'base64') FROM ${rows} AS r(id bigint, kind text, packed text)
+      ON CONFLICT (subject_id, kind) DO UPDATE SET packed = excluded.packed`,
+  );
+
 async function saveMemories(tx: RawTx, subjects: SubjectState[]) {
   const changed = subjects.flatMap(({ id, memory }) =>
     [...(memory?.changed ?? [])].map(([key, value]) => ({ id, key, value })),
@@ -121,6 +134,7 @@ async function saveScanChecks(tx: RawTx, subjects: SubjectState[]) {
 
 export async function saveSubjects(tx: RawTx, subjects: SubjectState[]) {
   await saveRows(tx, subjects);
+  await saveSnapshots(tx, subjects);
   await saveMemories(tx, subjects);
   await saveScanChecks(tx, subjects);
 }

@@ -223,6 +223,15 @@ CREATE TABLE "subjects" (
 );
 
 -- CreateTable
+CREATE TABLE "snapshots" (
+    "subject_id" BIGINT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "packed" BYTEA NOT NULL,
+
+    CONSTRAINT "snapshots_pkey" PRIMARY KEY ("subject_id","kind")
+);
+
+-- CreateTable
 CREATE TABLE "memories" (
     "subject_id" BIGINT NOT NULL,
     "key" TEXT NOT NULL,
@@ -480,7 +489,7 @@ CREATE UNIQUE INDEX "rate_limits_key_key" ON "rate_limits"("key");
 CREATE UNIQUE INDEX "subjects_key_key" ON "subjects"("key");
 
 -- CreateIndex
-CREATE INDEX "subjects_region_id_verdict_idx" ON "subjects"("region_id", "verdict");
+CREATE INDEX "subjects_region_id_idx" ON "subjects"("region_id");
 
 -- CreateIndex
 CREATE INDEX "subjects_folded_name_idx" ON "subjects"("folded_name");
@@ -543,6 +552,9 @@ ALTER TABLE "reset_links" ADD CONSTRAINT "reset_links_user_id_fkey" FOREIGN KEY 
 ALTER TABLE "subjects" ADD CONSTRAINT "subjects_region_id_fkey" FOREIGN KEY ("region_id") REFERENCES "regions"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "snapshots" ADD CONSTRAINT "snapshots_subject_id_fkey" FOREIGN KEY ("subject_id") REFERENCES "subjects"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "memories" ADD CONSTRAINT "memories_subject_id_fkey" FOREIGN KEY ("subject_id") REFERENCES "subjects"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -565,3 +577,6 @@ ALTER TABLE "cohorts" ADD CONSTRAINT "cohorts_region_id_fkey" FOREIGN KEY ("regi
 
 -- Every report rewrites its subject's row. With room on the same page, that touches no index and leaves no bloat.
 ALTER TABLE subjects SET (fillfactor = 90);
+
+-- One allowlist entry can rewrite every finding on a page at once, so a page keeps room for a second copy of each.
+ALTER TABLE findings SET (fillfactor = 50);
