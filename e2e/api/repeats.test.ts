@@ -152,6 +152,7 @@ test('a field that only looks like the time does not make a repeat', async () =>
 test.each([
   ['lines', (texts) => texts.join('\r\n')],
   ['an array', (texts) => `[${texts.join(',\n')}]`],
+  ['one line', (texts) => texts.join(' ')],
 ])('beside repeats, in %s, a bad report is rejected by its place and costs no other', async (_, join) => {
   const scope = unique('s');
   const nodes = [0, 1, 2].map(() => aNode({ region: 'westus2', labels: { scope } }));

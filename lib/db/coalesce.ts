@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 interface Waiter<Input, Output> {
   input: Input;
   resolve(output: Output | PromiseLike<Output>): void;
@@ -37,6 +39,8 @@ export function coalesce<Input, Output>(
       } catch (error) {
         for (const { reject } of group) reject(error);
       }
+      // Requests that have already arrived get to join the next run.
+      await nextTurn();
     }
     running--;
   }

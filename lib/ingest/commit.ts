@@ -78,7 +78,7 @@ export async function commitReports(context: RawWork, arrived: Arrived[], { alon
   );
   const batch = await joinListedNames(context.tx, arrived);
   const work = await loadFor(context, batch);
-  const outcomes = foldPermitted(work, batch);
+  const outcomes = await foldPermitted(work, batch);
   await saveWorkset(context.tx, work);
   await saveArrivals(context.tx, batch);
   return outcomes;

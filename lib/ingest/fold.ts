@@ -11,7 +11,7 @@ import { relabel } from './labels';
 import { bringBack, keepPromise } from './lifetime';
 import type { Printed } from './repeats/glance';
 import { canBeSteady, noteSteady } from './repeats/steady';
-import { withoutSignedUrls } from './snapshot';
+import { packSnapshot, withoutSignedUrls } from './snapshot';
 import type { Workset } from './workset';
 
 export interface Arrived {
@@ -62,14 +62,12 @@ function isCurrent(delivery: Delivery) {
   return at >= (subject.tracking.newest?.[report.kind]?.at ?? at);
 }
 
-const NO_ENVELOPE = Object.fromEntries(
-  ['kind', 'subject', 'observedAt', 'name', 'labels', 'ttlSeconds', 'print'].map((name) => [name, undefined]),
-);
+const ENVELOPE = new Set(['kind', 'subject', 'observedAt', 'name', 'labels', 'ttlSeconds', 'print']);
 
 /** What it says besides its envelope, as JSON, and a hash of all that it says but its time. */
 function contentOf(report: Printed) {
-  const storable = report.kind === 'boot' ? withoutSignedUrls(report) : report;
-  const body = JSON.stringify({ ...storable, ...NO_ENVELOPE });
+  const fields = Object.entries(report.kind === 'boot' ? withoutSignedUrls(report) : report);
+  const body = JSON.stringify(Object.fromEntries(fields.filter(([name]) => !ENVELOPE.has(name))));
   const envelope = JSON.stringify([report.name, report.labels, report.ttlSeconds]);
   return { body, digest: hash('sha256', envelope + body, 'base64url').slice(0, 12) };
 }
@@ -96,7 +94,7 @@ export function foldReport(work: Workset, arrived: Arrived): 'accepted' | 'stale
   applyEnvelope(delivery);
   if (at >= (newest?.at ?? at)) (subject.tracking.newest ??= {})[report.kind] = { at, digest };
   if (report.kind === 'metadata' || report.kind === 'boot') {
-    if (digest !== newest?.digest) (subject.snapshots ??= new Map()).set(report.kind, body);
+    if (digest !== newest?.digest) (subject.snapshots ??= new Map()).set(report.kind, packSnapshot(body));
     applyBody(delivery);
     noteSteady(subject, report.kind, at, print);
   } else {

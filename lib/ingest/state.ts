@@ -121,7 +121,7 @@ export interface SubjectState extends SubjectProfile {
   stored: SubjectProfile;
   /** It has no row yet. */
   isNew: boolean;
-  /** The reports to keep for its page, as JSON. They are only ever replaced, so they are not loaded. */
+  /** The reports to keep for its page, packed. They are only ever replaced, so they are not loaded. */
   snapshots?: Map<NodeKind, string>;
   /** The rest is loaded only for the kinds of report that need it. Values are JSON; null is a deletion. */
   memory?: Tracked<string | null>;

@@ -2,6 +2,7 @@
 // without it: nothing of it stays, and a commit without refusals pays nothing.
 import type { FieldError } from '@/lib/contract/problem';
 import { foldReport, type Arrived } from '../fold';
+import { mapInTurns } from '../turns';
 import type { Workset } from '../workset';
 import { refusalOf } from './subject';
 
@@ -15,14 +16,14 @@ class Refused extends Error {
 }
 
 /** Folds a batch whose subjects are locked. Throws, to `withoutRefused`, if a token may not send one of its reports. */
-export function foldPermitted(work: Workset, batch: Arrived[]): Folded[] {
+export async function foldPermitted(work: Workset, batch: Arrived[]): Promise<Folded[]> {
   const refusals = new Map<number, FieldError>();
   const outcomes: Folded[] = [];
-  for (const arrived of batch) {
+  await mapInTurns(batch, (arrived, index) => {
     const refusal = arrived.binding && refusalOf(work, arrived.report, arrived.binding);
-    if (refusal) refusals.set(outcomes.length + refusals.size, refusal);
+    if (refusal) refusals.set(index, refusal);
     else outcomes.push(foldReport(work, arrived));
-  }
+  });
   if (refusals.size > 0) throw new Refused(refusals);
   return outcomes;
 }

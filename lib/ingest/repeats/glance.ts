@@ -35,11 +35,20 @@ function glanceAt(source: string, salt: string): Glance | undefined {
   return { source, kind, subject, observedAt: Date.parse(observedAt), print };
 }
 
+/** Much quicker than following the brackets. A wrong guess matches no print, and is found out when it is parsed. */
+function seemingJsonLines(text: string) {
+  const lines = text.split('\n', MAX_REPORTS + 2).map((line) => line.trim());
+  if (lines.length > MAX_REPORTS + 1) return undefined;
+  return lines.every((line) => !line || (line.startsWith('{') && line.endsWith('}')))
+    ? lines.filter(Boolean)
+    : undefined;
+}
+
 /** Undefined unless the text is plainly nothing but nodes' reports. `salt` is all else that decides what they do. */
 export function glanceAtReports(text: string, salt: string): Glance[] | undefined {
   if (text.includes('\ufffd')) return undefined;
   const glances: Glance[] = [];
-  for (const source of splitJsonSources(text)) {
+  for (const source of seemingJsonLines(text) ?? splitJsonSources(text)) {
     const glance = source && glanceAt(source, salt);
     if (!glance || glances.push(glance) > MAX_REPORTS) return undefined;
   }

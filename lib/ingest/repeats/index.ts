@@ -5,6 +5,8 @@ import type { Binding } from '@/lib/contract/binding';
 import { coalesce } from '@/lib/db/coalesce';
 import { packageVersion } from '@/lib/package';
 import { decodeBody, parseDecoded, readItems, type ParsedReports } from '@/lib/report/body';
+import { splitJsonValues } from '@/lib/text/json-values';
+import { mapInTurns } from '../turns';
 import { absorbRepeats, type Sighting } from './absorb';
 import { glanceAtReports, printOf, type Glance, type Printed } from './glance';
 
@@ -35,14 +37,14 @@ function sightingsOf(glances: Glance[], now: number): Sighting[] {
   return [...sightings.values()].filter((sighting) => sighting !== undefined);
 }
 
-/** Undefined if one of them is not JSON after all. */
-function parseGlanced(glances: Glance[]): ParsedReports | undefined {
-  let items;
-  try {
-    items = glances.map(({ source }) => ({ line: 0, value: JSON.parse(source) as unknown }));
-  } catch {
-    return undefined;
-  }
+/** Undefined if one of them is not one JSON value after all. */
+async function parseGlanced(glances: Glance[]): Promise<ParsedReports | undefined> {
+  const sole = await mapInTurns(glances, ({ source }) => {
+    const [first, second] = splitJsonValues(source);
+    return first && 'value' in first && !second ? first : undefined;
+  });
+  const items = sole.filter((item) => item !== undefined);
+  if (items.length < glances.length) return undefined;
   const parsed = readItems(items);
   const rejected = new Set(parsed.rejected.map(({ index }) => index));
   const valid = rejected.size > 0 ? glances.filter((_, index) => !rejected.has(index)) : glances;
@@ -76,7 +78,7 @@ export function createSift(pool: Pool, thresholds: Thresholds, lanes: number, cl
 
     const [repeated, places]: [string[], number[]] = [[], []];
     glances.forEach(({ subject }, place) => (absorbed.has(subject) ? repeated.push(subject) : places.push(place)));
-    const rest = parseGlanced(places.map((place) => glances[place] as Glance));
+    const rest = await parseGlanced(places.map((place) => glances[place] as Glance));
     // The whole body gives the better message, and storing a report twice is harmless.
     return rest ? { ...rest, repeated, places } : parseDecoded(decoded);
   };

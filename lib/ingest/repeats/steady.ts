@@ -8,7 +8,8 @@ import type { SubjectState } from '../state';
 /** All that a repeat would put back, had another report or a list changed it. */
 function basisOf({ name, labels, tracking }: SubjectState) {
   // The database returns labels in an order of its own.
-  const facts = [name, Object.entries(labels).sort(), tracking.ttlSeconds, tracking.listing?.labelNames];
+  const names = Object.keys(labels).sort();
+  const facts = [name, names, names.map((each) => labels[each]), tracking.ttlSeconds, tracking.listing?.labelNames];
   return hash('sha256', JSON.stringify(facts), 'base64url').slice(0, 11);
 }
 

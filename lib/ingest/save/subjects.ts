@@ -1,7 +1,6 @@
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, fromMillis, sql, textArray, writeRows } from '@/lib/db/sql';
 import { foldName } from '../names';
-import { packSnapshot } from '../snapshot';
 import type { SubjectState } from '../state';
 
 // Labels and lists are replaced, never altered, so comparing references is enough.
@@ -79,9 +78,7 @@ async function saveRows(tx: RawTx, subjects: SubjectState[]) {
 const saveSnapshots = (tx: RawTx, subjects: SubjectState[]) =>
   writeRows(
     tx,
-    subjects.flatMap(({ id, snapshots = [] }) =>
-      [...snapshots].map(([kind, json]) => ({ id, kind, packed: packSnapshot(json) })),
-    ),
+    subjects.flatMap(({ id, snapshots = [] }) => [...snapshots].map(([kind, packed]) => ({ id, kind, packed }))),
     (rows) => sql`
       INSERT INTO snapshots (subject_id, kind, packed)
       SELECT id, kind, decode(packed, 'base64') FROM ${rows} AS r(id bigint, kind text, packed text)
