@@ -11,7 +11,7 @@ import { relabel } from './labels';
 import { bringBack, keepPromise } from './lifetime';
 import type { Printed } from './repeats/glance';
 import { canBeSteady, noteSteady } from './repeats/steady';
-import { packSnapshot, withoutSignedUrls } from './snapshot';
+import { packSnapshot } from './snapshot';
 import type { Workset } from './workset';
 
 export interface Arrived {
@@ -66,8 +66,7 @@ const ENVELOPE = new Set(['kind', 'subject', 'observedAt', 'name', 'labels', 'tt
 
 /** What it says besides its envelope, as JSON, and a hash of all that it says but its time. */
 function contentOf(report: Printed) {
-  const fields = Object.entries(report.kind === 'boot' ? withoutSignedUrls(report) : report);
-  const body = JSON.stringify(Object.fromEntries(fields.filter(([name]) => !ENVELOPE.has(name))));
+  const body = JSON.stringify(Object.fromEntries(Object.entries(report).filter(([name]) => !ENVELOPE.has(name))));
   const envelope = JSON.stringify([report.name, report.labels, report.ttlSeconds]);
   return { body, digest: hash('sha256', envelope + body, 'base64url').slice(0, 12) };
 }

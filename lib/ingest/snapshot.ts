@@ -1,7 +1,5 @@
 // A node's newest report of each kind, kept for its page. Deflated, since it would otherwise be 40% of the node's disk.
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
-import { withoutSecrets } from '@/lib/checks/boot/fetches';
-import type { BootReport } from '@/lib/report/boot';
 
 // Part of the storage format: never change it. What reports usually say, which halves one that is too short to repeat itself.
 const dictionary = Buffer.from(
@@ -23,12 +21,3 @@ export const packSnapshot = (json: string) => deflateRawSync(json, { dictionary,
 
 export const unpackSnapshot = (packed: string): unknown =>
   JSON.parse(inflateRawSync(Buffer.from(packed, 'base64'), { dictionary }).toString());
-
-const scrub = (text: string | null | undefined) => text && withoutSecrets(text);
-
-export const withoutSignedUrls = (boot: BootReport): BootReport => ({
-  ...boot,
-  error: scrub(boot.error),
-  fetches: boot.fetches?.map((fetch) => ({ ...fetch, path: scrub(fetch.path), error: scrub(fetch.error) })),
-  failedUnits: boot.failedUnits?.map((unit) => ({ ...unit, message: scrub(unit.message) })),
-});

@@ -2,7 +2,7 @@ import type { BootEvidence } from '@/lib/checks/evidence';
 import type { NodeCheck } from '@/lib/checks/node-check';
 import type { CheckContext } from '@/lib/checks/result';
 import type { BootReport } from '@/lib/report/boot';
-import { fetchesInOrder, tellingFetches, withoutSecrets } from './fetches';
+import { fetchesInOrder, tellingFetches } from './fetches';
 
 export interface BootContext extends CheckContext {
   /** For a node that is `never-reported`: the time from its creation to this report. */
@@ -20,7 +20,7 @@ export function evidenceOf(report: BootReport): BootEvidence {
     ...(provisioner && { provisioner }),
     ...(elapsedMs != null && { elapsedMs }),
     ...(userData && { userData }),
-    ...(error && { error: withoutSecrets(error) }),
+    ...(error && { error }),
     fetches,
     ...(fetches.length < all.length && { fetchCount: all.length }),
   };

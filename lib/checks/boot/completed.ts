@@ -2,7 +2,7 @@ import { PASS, UNKNOWN, fail } from '@/lib/checks/result';
 import type { BootFetch, BootReport } from '@/lib/report/boot';
 import { clip, formatDuration } from '@/lib/text/wording';
 import { evidenceOf, type BootCheck } from './check';
-import { fetchesInOrder, forPath, hasSucceeded, outcomeOf, withoutSecrets } from './fetches';
+import { fetchesInOrder, forPath, hasSucceeded, outcomeOf } from './fetches';
 import { early404Remedy, readConsole } from './remedies';
 
 const titles = {
@@ -19,7 +19,7 @@ interface Diagnosis {
 }
 
 const because = (error: BootReport['error']) =>
-  error ? `: ${clip(withoutSecrets(error).replace(/\s+/g, ' '), 300).replace(/\.$/, '')}` : '';
+  error ? `: ${clip(error.replace(/\s+/g, ' '), 300).replace(/\.$/, '')}` : '';
 
 /** A log often ends in the middle of a try, and then the try before it says why there was another. */
 function lastFailure(report: BootReport, source: BootFetch['source']): BootFetch | undefined {

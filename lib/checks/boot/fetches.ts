@@ -17,11 +17,7 @@ export function fetchesInOrder({ fetches }: BootReport, source?: BootFetch['sour
     .map(({ fetch }) => fetch);
 }
 
-/** A config's URL is often signed, and provisioners log it whole. */
-export const withoutSecrets = (text: string) =>
-  text.replace(/\/\/[^\s/]*@/g, '//').replace(/\?[^\s"=?]*=[^\s"]*/g, '?…');
-
-const scrub = (text: string) => clip(withoutSecrets(text), MAX_TEXT_LENGTH);
+const brief = (text: string) => clip(text, MAX_TEXT_LENGTH);
 
 /** Of a long list, keeps each source's ends and the fetches that a verdict can rest on. */
 export function tellingFetches(ordered: BootFetch[]): BootFetch[] {
@@ -39,12 +35,12 @@ export function tellingFetches(ordered: BootFetch[]): BootFetch[] {
     .filter((fetch) => ordered.length <= MAX_FETCHES || telling.includes(fetch))
     .map(({ path, error, ...rest }) => ({
       ...rest,
-      ...(path && { path: scrub(path) }),
-      ...(error && { error: scrub(error) }),
+      ...(path && { path: brief(path) }),
+      ...(error && { error: brief(error) }),
     }));
 }
 
 /** "503", "connection refused" or "no answer". */
-export const outcomeOf = ({ status, error }: BootFetch) => (error ? scrub(error) : String(status ?? 'no answer'));
+export const outcomeOf = ({ status, error }: BootFetch) => (error ? brief(error) : String(status ?? 'no answer'));
 
-export const forPath = ({ path }: BootFetch) => (path ? ` for ${scrub(path)}` : '');
+export const forPath = ({ path }: BootFetch) => (path ? ` for ${brief(path)}` : '');

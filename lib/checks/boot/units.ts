@@ -3,7 +3,6 @@ import { commandWord } from '@/lib/checks/node-check';
 import { UNKNOWN, type Failure } from '@/lib/checks/result';
 import { clip } from '@/lib/text/wording';
 import type { BootCheck } from './check';
-import { withoutSecrets } from './fetches';
 
 const CANNOT_BIND = /cannot assign requested address/i;
 const MAX_MESSAGE_LENGTH = 1024;
@@ -40,8 +39,7 @@ export const units: BootCheck = {
     const failures = new Map<string, Failure<UnitEvidence>>();
     for (const { name, message } of failedUnits) {
       // Of a unit that is listed twice, keep the entry that explains more.
-      if (!failures.has(name) || CANNOT_BIND.test(message ?? ''))
-        failures.set(name, failureOf(name, withoutSecrets(message ?? '')));
+      if (!failures.has(name) || CANNOT_BIND.test(message ?? '')) failures.set(name, failureOf(name, message ?? ''));
     }
     return { failures: [...failures.values()], passes: 'rest' };
   },
