@@ -1,21 +1,31 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
+import { nodesQuery } from '@/lib/contract/nodes';
 import { inTransaction } from '@/lib/db/transaction';
 import { applyDue } from '@/lib/expiry/due';
 import { commitReports } from '@/lib/ingest/commit';
 import { beat } from '@/lib/ingest/downtime';
 import { inTimeOrder } from '@/lib/ingest/queue';
 import { createSift } from '@/lib/ingest/repeats';
+import { listNodes } from '@/lib/queries/nodes';
 import { parseReports } from '@/lib/report/body';
-import { aBootReport, aMetadataReport, anInventoryReport, NODE_IP, WRONG_IP } from '@/lib/report/reports.testkit';
+import {
+  aBootReport,
+  aMetadataReport,
+  anInventoryReport,
+  NODE_IP,
+  NODE_MAC,
+  WRONG_IP,
+} from '@/lib/report/reports.testkit';
+import { retireMatching } from '@/lib/triage/retire';
 import { aNode, apiOf, minutesAgo, unique } from '../support/api';
 import { useStore } from '../support/store';
 
 const store = useStore();
 const api = apiOf();
 
-const START = Date.parse('2026-01-31T04:00:00Z');
+const START = Date.parse('2026-01-31T22:00:00Z');
 const MINUTE = 60_000;
 const iso = (ms) => new Date(ms).toISOString();
 const bodyOf = (reports) => Buffer.from(reports.map((each) => JSON.stringify(each)).join('\n'));
@@ -62,14 +72,14 @@ const sent = fc.record({
   kinds: fc.oneof(
     { arbitrary: fc.constant(['metadata', 'boot']), weight: 5 },
     { arbitrary: fc.constantFrom(['metadata'], ['boot']), weight: 3 },
-    fc.constantFrom(['inventory'], ['metadata', 'metadata'], ['boot', 'inventory']),
+    fc.constantFrom(['inventory'], ['metadata', 'metadata'], ['boot', 'inventory'], ['retire', 'metadata']),
   ),
   subject: mostly('vm-1', 'vm-2'),
-  minutes: fc.constantFrom(0, 1, 5, 5, 5, 5, 12, 35),
+  minutes: fc.constantFrom(0, 1, 5, 5, 5, 5, 12, 35, 130),
   // Each report of the request has its own.
   oddities: fc.array(
     fc.record({
-      ip: mostly(NODE_IP, WRONG_IP, ''),
+      state: mostly(undefined, 'right', 'wrong', 'silent', 'half silent'),
       region: mostly('westus2', 'eastus'),
       name: mostly('a', 'b'),
       lag: mostly(0, 3, 9, -5),
@@ -79,12 +89,27 @@ const sent = fc.record({
   ),
 });
 
+function metadataIn(state, node) {
+  const report = aMetadataReport({ ...node, ip: { right: NODE_IP, silent: '' }[state] ?? WRONG_IP });
+  if (state === 'half silent') report.sources[1] = { name: 'wireserver', error: 'timed out' };
+  if (state === 'about something else') report.sources = [{ name: 'imds', mac: NODE_MAC }];
+  return report;
+}
+
+const BOOTS = {
+  right: { outcome: 'booted' },
+  wrong: { outcome: 'failed', failedUnits: [{ name: 'etcd.service' }] },
+  silent: { outcome: 'running' },
+  'half silent': { outcome: 'booted', failedUnits: [{ name: 'etcd.service' }] },
+};
+
 function requestsOf(script, usual) {
   let now = START;
   return script.map(({ kinds, subject, minutes, oddities }) => {
     now += minutes * MINUTE;
-    const reports = kinds.map((kind, index) => {
-      const { ip, region, name, lag, flip } = oddities[index];
+    const reports = kinds.flatMap((kind, index) => {
+      if (kind === 'retire') return [];
+      const { state, region, name, lag, flip } = oddities[index];
       const observedAt = iso(now - lag * MINUTE);
       const node = {
         subject,
@@ -93,39 +118,90 @@ function requestsOf(script, usual) {
         labels: place(region),
         ttlSeconds: usual.hasTtl !== flip ? 1500 : undefined,
       };
-      if (kind === 'metadata') return aMetadataReport({ ...node, ip });
-      if (kind === 'boot')
-        return aBootReport({ ...node, outcome: ip === WRONG_IP ? 'failed' : usual.outcome, elapsedMs: 1000 });
+      if (kind === 'metadata') return metadataIn(state ?? usual.metadata, node);
+      if (kind === 'boot') return aBootReport({ ...node, ...BOOTS[state ?? usual.boot], elapsedMs: 1000 });
       const listed = { subject, state: 'running', createdAt: iso(START - 60 * MINUTE), labels: { pool: name } };
       return anInventoryReport({ observedAt, nodes: flip ? [] : [listed] });
     });
-    return { now, body: bodyOf(reports) };
+    return { now, body: bodyOf(reports), retires: kinds.includes('retire') };
   });
 }
 
-test('the short way for repeats leaves the very rows that the long way does', async () => {
+/** Returns how many of the reports went the short way. */
+async function expectTheSameRowsEitherWay(requests, { isCompared = (_index) => true } = {}) {
   let repeats = 0;
-  const usual = fc.record({ hasTtl: fc.boolean(), outcome: fc.constantFrom('booted', 'booted', 'running') });
-  await fc.assert(
-    fc.asyncProperty(fc.array(sent, { minLength: 14, maxLength: 14 }), usual, async (script, usual) => {
-      const outcomes = [];
-      for (const sifting of [false, true]) {
-        await emptyTables();
-        const rows = [];
-        for (const { now, body } of requestsOf(script, usual)) {
-          repeats += await send(now, body, { sifting });
-          rows.push(await allRows());
-        }
-        outcomes.push(rows);
-      }
-      expect(outcomes[1]).toEqual(outcomes[0]);
-    }),
-    { seed: 8, numRuns: Number(process.env.MODEL_RUNS ?? 15), endOnFailure: true },
-  );
-  expect(repeats).toBeGreaterThan(20);
+  const outcomes = [];
+  for (const sifting of [false, true]) {
+    await emptyTables();
+    const rows = [];
+    for (const [index, { now, body, retires }] of requests.entries()) {
+      if (retires) await retireMatching(store.at(now), { check: '*' });
+      repeats += await send(now, body, { sifting });
+      if (isCompared(index)) rows.push(await allRows());
+    }
+    outcomes.push(rows);
+  }
+  expect(outcomes[1]).toEqual(outcomes[0]);
+  return repeats;
+}
+
+test.each(['right', 'wrong', 'silent', 'half silent'])(
+  'for a node that is mostly %s, the short way for repeats leaves the very rows that the long way does',
+  async (metadata) => {
+    let repeats = 0;
+    const usual = fc.record({ hasTtl: fc.boolean(), boot: fc.constantFrom(...Object.keys(BOOTS)) });
+    await fc.assert(
+      fc.asyncProperty(fc.array(sent, { minLength: 14, maxLength: 14 }), usual, async (script, usual) => {
+        repeats += await expectTheSameRowsEitherWay(requestsOf(script, { ...usual, metadata }));
+      }),
+      { seed: metadata.length, numRuns: Number(process.env.MODEL_RUNS ?? 6), endOnFailure: true },
+    );
+    expect(repeats).toBeGreaterThan(5);
+  },
+);
+
+const requestAt = (minutes, state, { lag = 0, retires = false } = {}) => ({
+  now: START + minutes * MINUTE,
+  body: bodyOf([metadataIn(state, { observedAt: iso(START + (minutes - lag) * MINUTE) })]),
+  retires,
 });
 
-test('a repeat is judged again under other thresholds, for another binding, and in the next hour', async () => {
+const inState = (state, ...minutes) => minutes.map((each) => requestAt(each, state));
+const wrongAtFirst = requestAt(0, 'wrong');
+const retiredAt = (minutes, lag) => requestAt(minutes, 'wrong', { lag, retires: true });
+
+test.each([
+  ['a wrong node', 2, inState('wrong', 0, 5, 125)],
+  ['a wrong source that falls silent', 0, [wrongAtFirst, ...inState('half silent', 5, 10, 15)]],
+  ['a finding that only stays open', 1, [wrongAtFirst, ...inState('about something else', 5, 10)]],
+  ['two reports of one moment', 0, [wrongAtFirst, ...inState('about something else', 0, 5)]],
+  ['a report from before its finding was retired', 1, [wrongAtFirst, retiredAt(9, 4), ...inState('wrong', 10, 15)]],
+  ['reports older than the hourly history', 0, [10_200, 10_000].map((lag) => requestAt(0, 'wrong', { lag }))],
+])('%s ends the same either way, with %i repeats', async (_, repeats, requests) => {
+  expect(await expectTheSameRowsEitherWay(requests)).toBe(repeats);
+});
+
+test('repeats fill the whole width of the history, and each hour finds its node', async () => {
+  const hours = Array.from({ length: 80 }, (_, index) => index * 3);
+  const requests = hours.map((hour) => requestAt(hour * 60, hour < 120 ? 'wrong' : 'right'));
+  expect(await expectTheSameRowsEitherWay(requests, { isCompared: (index) => index % 20 === 19 })).toBe(70);
+
+  const last = hours.at(-1);
+  for (const hour of [last - 168, last - 167, 117, 120, last - 1, last]) {
+    const found = async (wasWrong) => {
+      const query = nodesQuery.parse({ step: 'hour', at: iso(START + hour * 60 * MINUTE), wasWrong });
+      return (await listNodes(store.at(START + last * 60 * MINUTE), query, {})).items.length;
+    };
+    const counted = hours.includes(hour);
+    expect([hour, await found('true'), await found('false')]).toEqual([
+      hour,
+      +(counted && hour < 120),
+      +(counted && hour >= 120),
+    ]);
+  }
+});
+
+test('a repeat is judged again under other thresholds, for another binding, and after a day', async () => {
   const subject = unique('vm');
   const at = (minutes, options?) => {
     const now = START + minutes * MINUTE;
@@ -134,7 +210,7 @@ test('a repeat is judged again under other thresholds, for another binding, and 
   expect([await at(0), await at(1)]).toEqual([0, 1]);
   expect(await at(2, { thresholds: { ...DEFAULT_THRESHOLDS, bootStuckSeconds: 1 } })).toBe(0);
   expect([await at(3), await at(4), await at(5, { binding: { kinds: ['boot'] } })]).toEqual([0, 1, 0]);
-  expect([await at(58), await at(59), await at(60), await at(61)]).toEqual([0, 1, 0, 1]);
+  expect([await at(10), await at(1449), await at(1450), await at(1451)]).toEqual([0, 1, 0, 1]);
 });
 
 test('a field that only looks like the time does not make a repeat', async () => {

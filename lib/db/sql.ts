@@ -22,7 +22,7 @@ export const bigintArray = (values: Iterable<number>) => sql`${`{${[...values].j
 
 export const toMillis = (column: Sql) => sql`(date_part('epoch', ${column}) * 1000)::bigint`;
 
-export const fromMillis = (column: Sql) => sql`to_timestamp(${column} / 1000::float8)`;
+export const fromMillis = (column: Sql) => sql`to_timestamp((${column}) / 1000::float8)`;
 
 export const instant = (ms: number) => sql`${new Date(ms).toISOString()}::timestamptz`;
 

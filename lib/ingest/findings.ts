@@ -38,6 +38,7 @@ function file(
   isRepeat = false,
 ) {
   holdFinding(subject, after);
+  if (!isRepeat) subject.tracking.steady = undefined;
   work.record({ subject, before, after, isRepeat });
 }
 

@@ -5,12 +5,12 @@ import { normalizeLabels } from '@/lib/report/labels';
 import { applyController } from './kinds/controller';
 import type { Delivery } from './kinds/delivery';
 import { applyInventory } from './kinds/inventory';
-import { applyBoot, applyMetadata, applyStaleMetadata } from './kinds/node';
+import { applyNodeReport, applyStaleMetadata } from './kinds/node';
 import { applyScan, currentChecksOf } from './kinds/scan';
 import { relabel } from './labels';
 import { bringBack, keepPromise } from './lifetime';
 import type { Printed } from './repeats/glance';
-import { canBeSteady, noteSteady } from './repeats/steady';
+import { noteSteady, speaksForItself } from './repeats/steady';
 import { packSnapshot } from './snapshot';
 import type { Workset } from './workset';
 
@@ -38,22 +38,6 @@ function applyEnvelope({ work, subject, report, at }: Delivery) {
   tracking.ttlSeconds = report.ttlSeconds ?? undefined;
   if (tracking.listing)
     tracking.listing.labelNames = tracking.listing.labelNames.filter((name) => !Object.hasOwn(given, name));
-}
-
-function applyBody(delivery: Delivery) {
-  const { report } = delivery;
-  switch (report.kind) {
-    case 'metadata':
-      return applyMetadata({ ...delivery, report });
-    case 'boot':
-      return applyBoot({ ...delivery, report });
-    case 'inventory':
-      return applyInventory({ ...delivery, report });
-    case 'controller':
-      return applyController({ ...delivery, report });
-    case 'scan':
-      return applyScan({ ...delivery, report });
-  }
 }
 
 function isCurrent(delivery: Delivery) {
@@ -88,17 +72,20 @@ export function foldReport(work: Workset, arrived: Arrived): 'accepted' | 'stale
   const { body, digest } = contentOf(report);
   if (at === newest?.at && digest === newest.digest) return 'accepted';
 
-  // A check may judge by the findings that were open, and then its next judgement of the same report may differ.
-  const print = canBeSteady(subject) ? report.print : undefined;
   applyEnvelope(delivery);
   if (at >= (newest?.at ?? at)) (subject.tracking.newest ??= {})[report.kind] = { at, digest };
   if (report.kind === 'metadata' || report.kind === 'boot') {
     if (digest !== newest?.digest) (subject.snapshots ??= new Map()).set(report.kind, packSnapshot(body));
-    applyBody(delivery);
-    noteSteady(subject, report.kind, at, print);
-  } else {
-    keepPromise(work, subject, report, arrived);
-    applyBody(delivery);
+    const fromNode = { work, subject, report, at };
+    // A repeat knows its findings by their time, which another report of the same moment would share.
+    const print = at !== newest?.at && speaksForItself(fromNode) ? report.print : undefined;
+    noteSteady(fromNode, print, applyNodeReport(fromNode));
+    return 'accepted';
   }
+
+  keepPromise(work, subject, report, arrived);
+  if (report.kind === 'inventory') applyInventory({ ...delivery, report });
+  else if (report.kind === 'controller') applyController({ ...delivery, report });
+  else applyScan({ ...delivery, report });
   return 'accepted';
 }

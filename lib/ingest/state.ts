@@ -38,8 +38,11 @@ export interface Retirement {
   isRepeat?: boolean;
 }
 
-/** The reports whose repeats would change nothing but times: see repeats/. */
-export interface Steady extends Partial<Record<NodeKind, [print: string, until: number]>> {
+/** Whether a metadata report shows its node wrong, or null if it cannot tell. Whether a boot report is a sign of life. */
+export type Shown = boolean | null;
+
+/** The reports whose repeats need no judging: see repeats/. Any change to a finding, but to its time, ends it. */
+export interface Steady extends Partial<Record<NodeKind, [print: string, until: number, shown: Shown]>> {
   /** A hash of what those reports left the node as. */
   basis: string;
 }

@@ -6,10 +6,9 @@ import { STEPS_KEPT } from '@/lib/ingest/history';
 import { STEP_MS } from '@/lib/time';
 import { inPlace } from './regions';
 
-const hasBit = (hex: Sql, bit: Sql) => sql`
-  CASE WHEN ${bit} BETWEEN 0 AND 4 * length(${hex}) - 1
-    THEN ((strpos('0123456789abcdef', substr(${hex}, length(${hex}) - ${bit} / 4, 1)) - 1) >> (${bit} % 4)) & 1 = 1
-    ELSE false END`;
+// A digit holds fewer than four bits.
+const hasBit = (digits: Sql, bit: Sql) => sql`
+  CASE WHEN ${bit} BETWEEN 0 AND 4 * length(${digits}) THEN div((${digits})::numeric, 2::numeric ^ ${bit}) % 2 = 1 ELSE false END`;
 
 /** Undefined where the query names no period. `where` is a condition on `subjects s`. */
 export function periodFilter(query: NodesQuery, now: number): { where: Sql; isTooOld: boolean } | undefined {

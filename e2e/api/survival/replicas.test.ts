@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { NODE_IP, WRONG_IP } from '@/lib/report/reports.testkit';
+import { HOUR_MS, iso } from '@/lib/time';
 import { aNode, apiOf } from '../../support/api';
 import { createScratchDatabase, postgresUrl } from '../../support/database';
 import { serverForTest } from '../../support/scoped';
@@ -8,7 +9,7 @@ import { everyItem, expectCountersRight } from './ledger.testkit';
 
 vi.setConfig({ testTimeout: 900_000 });
 
-const [NODES, SIGHTINGS, BATCH, SENDERS] = [200, 6, 40, 6];
+const [NODES, SIGHTINGS, HOURS, BATCH, SENDERS] = [200, 6, 8, 40, 6];
 const REGIONS = ['north', 'south', 'east', 'west'];
 
 /** The embedded database belongs to one server, which then takes both halves of the load. */
@@ -39,14 +40,11 @@ function story() {
 const shuffled = (items, seed) =>
   fc.sample(fc.noBias(fc.shuffledSubarray(items, { minLength: items.length })), { seed, numRuns: 1 })[0];
 
-test('two replicas take the same reports in different orders while entries are edited, and every counter is right', async () => {
-  const apis = (await startReplicas()).map((server) => apiOf(server));
-  const reports = story();
-
-  // Each of these calls fails the test unless it gets its 2xx.
+/** Each replica gets its queue in batches. Any call fails the test unless it gets its 2xx. */
+async function sendWhileEditing(apis, queueOf) {
   let isSending = true;
   const sending = apis.flatMap((api, replica) => {
-    const queue = shuffled([...reports, ...reports.slice(-NODES)], replica);
+    const queue = queueOf(replica);
     return Array.from({ length: SENDERS }, async () => {
       while (queue.length > 0) await api.send(queue.splice(0, BATCH));
     });
@@ -62,6 +60,12 @@ test('two replicas take the same reports in different orders while entries are e
     }
   });
   await Promise.all([Promise.all(sending).finally(() => (isSending = false)), ...editing]);
+}
+
+test('two replicas take the same reports in different orders while entries are edited, and every counter is right', async () => {
+  const apis = (await startReplicas()).map((server) => apiOf(server));
+  const reports = story();
+  await sendWhileEditing(apis, (replica) => shuffled([...reports, ...reports.slice(-NODES)], replica));
 
   const expected = reports
     .slice(-NODES)
@@ -74,4 +78,27 @@ test('two replicas take the same reports in different orders while entries are e
     ).toEqual(expected.sort());
     await expectCountersRight(api);
   }
+});
+
+test('two replicas take repeats across the hours while entries are edited, and each node counts once an hour', async () => {
+  const apis = (await startReplicas()).map((server) => apiOf(server));
+  const nodes = story().slice(-NODES);
+  const start = (Math.floor(Date.now() / HOUR_MS) - HOURS) * HOUR_MS;
+  const times = Array.from({ length: 2 * HOURS }, (_, half) => iso(start + (half * HOUR_MS) / 2));
+  await sendWhileEditing(apis, (replica) =>
+    times.flatMap((observedAt, round) => shuffled(nodes, 2 * round + replica).map((node) => ({ ...node, observedAt }))),
+  );
+
+  const wrong = nodes.filter(({ sources }) => sources[0].privateIpv4 === WRONG_IP).length;
+  const [api] = apis;
+  expect((await everyItem(api, '/findings', { state: 'open' })).map(({ lastSeen }) => lastSeen)).toEqual(
+    Array(wrong).fill(times.at(-1)),
+  );
+  expect((await everyItem(api, '/issues', {})).map(({ lastSeen }) => lastSeen)).toEqual(
+    REGIONS.map(() => times.at(-1)),
+  );
+  const rows = await api.items('/regions/heatmap', { step: 'hour' });
+  const total = (side) => rows.flatMap((row) => row[side]).reduce((sum, count) => sum + count);
+  expect([total('judgedByPeriod'), total('wrongByPeriod')]).toEqual([NODES * HOURS, wrong * HOURS]);
+  await expectCountersRight(api);
 });

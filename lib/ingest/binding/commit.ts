@@ -18,14 +18,13 @@ class Refused extends Error {
 /** Folds a batch whose subjects are locked. Throws, to `withoutRefused`, if a token may not send one of its reports. */
 export async function foldPermitted(work: Workset, batch: Arrived[]): Promise<Folded[]> {
   const refusals = new Map<number, FieldError>();
-  const outcomes: Folded[] = [];
-  await mapInTurns(batch, (arrived, index) => {
+  const outcomes = await mapInTurns(batch, (arrived, index) => {
     const refusal = arrived.binding && refusalOf(work, arrived.report, arrived.binding);
-    if (refusal) refusals.set(index, refusal);
-    else outcomes.push(foldReport(work, arrived));
+    if (!refusal) return foldReport(work, arrived);
+    refusals.set(index, refusal);
   });
   if (refusals.size > 0) throw new Refused(refusals);
-  return outcomes;
+  return outcomes.filter((outcome) => outcome !== undefined);
 }
 
 /** Runs `commit`, a whole transaction, until it refuses nothing. Returns each report's outcome, or its refusal. */

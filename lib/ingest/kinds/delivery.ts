@@ -1,4 +1,4 @@
-import type { Report } from '@/lib/report';
+import type { NodeKind, Report } from '@/lib/report';
 import type { SubjectState } from '../state';
 import type { Workset } from '../workset';
 
@@ -10,3 +10,5 @@ export interface Delivery<Kind extends Report = Report> {
   /** Its `observedAt`, or its arrival if that was earlier. */
   at: number;
 }
+
+export type NodeDelivery = Delivery<Extract<Report, { kind: NodeKind }>>;

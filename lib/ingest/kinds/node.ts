@@ -10,9 +10,9 @@ import { downtimeBetween } from '../downtime';
 import { applyResult, applyResults, contextOf, openFindingsOf } from '../findings';
 import { markHistory } from '../history';
 import { mergeLabels } from '../labels';
-import type { SubjectState, Verdict } from '../state';
+import type { Shown, SubjectState, Verdict } from '../state';
 import type { Workset } from '../workset';
-import type { Delivery } from './delivery';
+import type { Delivery, NodeDelivery } from './delivery';
 
 /** Null for what counts in no region: a cluster, a repository, a retired node. */
 export function verdictOf(subject: SubjectState): Verdict | null {
@@ -30,7 +30,7 @@ export function failingChecksOf(subject: SubjectState): string[] {
     (check) => isNodeCheck(check) && openFindingsOf(subject, check).length > 0,
   );
   const isSame = failing.length === subject.failing.length && failing.every((check) => subject.failing.includes(check));
-  return isSame ? subject.failing : failing;
+  return isSame ? subject.failing : failing.sort();
 }
 
 function notePass(subject: SubjectState, check: string, passes: boolean) {
@@ -79,7 +79,7 @@ function addToHistory(delivery: Delivery, verdict: Verdict) {
   work.periods.push(...added);
 }
 
-export function applyMetadata(delivery: Delivery<MetadataReport>) {
+function applyMetadata(delivery: Delivery<MetadataReport>): Shown {
   const { work, subject, report } = delivery;
   const results = judgeMetadata(report, contextOf(work, subject));
   applyNodeResults(delivery, results);
@@ -87,6 +87,7 @@ export function applyMetadata(delivery: Delivery<MetadataReport>) {
   const verdict = showsWrong(results) ? 'wrong' : verdictOf(subject) === 'correct' ? 'correct' : 'unknown';
   addToHistory(delivery, verdict);
   noteSignOfLife(delivery);
+  return verdict === 'unknown' ? null : verdict === 'wrong';
 }
 
 /** A late report is judged on its own, since the findings now open came after it. */
@@ -100,7 +101,7 @@ export function applyStaleMetadata(delivery: Delivery<MetadataReport>) {
   addToHistory(delivery, showsWrong(results) ? 'wrong' : addressPassed(results) ? 'correct' : 'unknown');
 }
 
-export function applyBoot(delivery: Delivery<BootReport>) {
+function applyBoot(delivery: Delivery<BootReport>): Shown {
   const { work, subject, report, at } = delivery;
   const { listing } = subject.tracking;
   const neverReported = openFindingsOf(subject, REPORTED_CHECK).some(({ cause }) => cause === 'never-reported');
@@ -108,5 +109,10 @@ export function applyBoot(delivery: Delivery<BootReport>) {
   const results = judgeBoot(report, { ...contextOf(work, subject), unreportedForMs });
   applyNodeResults(delivery, results);
   const completed = results.get(COMPLETED_CHECK) ?? UNKNOWN;
-  if (hasPassed(completed) || completed.failures.length > 0) noteSignOfLife(delivery);
+  const isSignOfLife = hasPassed(completed) || completed.failures.length > 0;
+  if (isSignOfLife) noteSignOfLife(delivery);
+  return isSignOfLife;
 }
+
+export const applyNodeReport = ({ work, subject, report, at }: NodeDelivery) =>
+  report.kind === 'metadata' ? applyMetadata({ work, subject, report, at }) : applyBoot({ work, subject, report, at });

@@ -1,39 +1,48 @@
 import type { Pool } from 'pg';
-import { COMPLETED_CHECK } from '@/lib/checks/boot';
 import { plainRows } from '@/lib/db/driver';
-import { fromMillis, jsonb, sql, type Sql } from '@/lib/db/sql';
+import { fromMillis, sql, type Sql } from '@/lib/db/sql';
+import { STEP_MS } from '@/lib/time';
 import { noteArrivals } from '../save/arrivals';
-
-/** What one node sent in one request. The names are short because each travels once for every node. */
-export interface Sighting {
-  key: string;
-  /** The print and the time of its metadata report, and of its boot report. */
-  mp?: string;
-  mt?: number;
-  bp?: string;
-  bt?: number;
-}
+import { addToPeriods } from '../save/regions';
+import { moveSteadyNodes, type Sighting } from './nodes';
 
 // Larger batches are planned afresh: a plan kept from when the table was tiny would scan it for each node.
 const PLANNING_DOMINATES = 100;
 
-const isSteady = (kind: Sql, print: Sql, at: Sql) => sql`(${print} IS NULL
-  OR s.tracking #>> '{steady,${kind},0}' = ${print} AND ${at} < (s.tracking #> '{steady,${kind},1}')::bigint)`;
+/** The parts of a statement run in no set order. Counting the one before keeps to the order of locks. */
+const after = (part: Sql) => sql`(SELECT count(*) FROM ${part}) >= 0`;
 
-const withTime = (newest: Sql, kind: Sql, at: Sql) =>
-  sql`jsonb_set_lax(${newest}, '{${kind},at}', to_jsonb(${at}), false, 'return_target')`;
+// Those that the report failed last time are the ones that it left with its own time.
+const FINDINGS = sql`
+  UPDATE findings f SET last_seen = ${fromMillis(sql`at`)}
+  FROM nodes, LATERAL (VALUES ('metadata.', mt, mt_before), ('boot.', bt, bt_before)) kinds (prefix, at, before)
+  WHERE failing > 0 AND at > before AND f.subject_id = nodes.id AND f.resolution IS NULL
+    AND starts_with(f.check_id, prefix) AND f.last_seen = ${fromMillis(sql`before`)}
+  RETURNING issue_id, f.last_seen`;
 
-// A node that another commit holds is skipped, and so goes the long way, behind that commit.
-const STEADY = sql`
-  SELECT s.ctid FROM subjects s
-  WHERE s.key = r.key AND s.last_seen <= ${fromMillis(sql`least(mt, bt)`)}
-    AND ${isSteady(sql`metadata`, sql`mp`, sql`mt`)} AND ${isSteady(sql`boot`, sql`bp`, sql`bt`)}
-  FOR NO KEY UPDATE SKIP LOCKED`;
+const REGIONS = sql`
+  UPDATE regions SET last_report_at = greatest(last_report_at, at) FROM (
+    SELECT id, at FROM regions JOIN (
+      SELECT region_id AS id, ${fromMillis(sql`max(mt)`)} AS at, max(hours) AS hours FROM nodes GROUP BY 1) r USING (id)
+    WHERE last_report_at < at OR hours > 0 ORDER BY id FOR NO KEY UPDATE OF regions) behind
+  WHERE regions.id = behind.id RETURNING 1`;
 
-const MOVED_ON = sql`last_seen = ${fromMillis(sql`greatest(mt, bt)`)}, tracking = tracking || jsonb_build_object(
-  'newest', ${withTime(withTime(sql`tracking -> 'newest'`, sql`metadata`, sql`mt`), sql`boot`, sql`bt`)},
-  'lastSignOfLife', greatest(mt, CASE WHEN bt IS NOT NULL AND ${COMPLETED_CHECK} = ANY(passing) THEN bt END,
-    (tracking ->> 'lastSignOfLife')::bigint))`;
+const PERIODS = addToPeriods(sql`
+  SELECT region_id, step, ${fromMillis(sql`mt - mt % ms`)}, count(*), count(*) FILTER (WHERE is_wrong)
+  FROM nodes, LATERAL (VALUES ('hour'::step, ${STEP_MS.hour}::bigint, hours), ('day', ${STEP_MS.day}, days)) steps (step, ms, passed)
+  WHERE hours > 0 AND passed > 0 AND ${after(sql`moved_regions`)} GROUP BY 1, 2, 3`);
+
+const ISSUES = sql`
+  UPDATE issues SET last_seen = greatest(last_seen, at) FROM (
+    SELECT id, at FROM issues JOIN (SELECT issue_id AS id, max(last_seen) AS at FROM moved_findings GROUP BY 1) r USING (id)
+    WHERE last_seen < at AND ${after(sql`moved_regions`)} ORDER BY group_key FOR NO KEY UPDATE OF issues) behind
+  WHERE issues.id = behind.id RETURNING 1`;
+
+const arrivals = (now: number) =>
+  noteArrivals(sql`
+    SELECT kind, ${now}::bigint AS at FROM (SELECT count(mt) AS metadata, count(bt) AS boot FROM nodes) counts,
+      LATERAL (VALUES ('metadata', metadata), ('boot', boot)) kinds (kind, reports)
+    WHERE reports > 0 AND ${after(sql`moved_regions`)} AND ${after(sql`moved_issues`)}`);
 
 /**
  * Stores the sightings that repeat a steady node's reports, exactly as the long way would, in one statement that
@@ -43,24 +52,9 @@ export async function absorbRepeats(pool: Pool, sightings: Sighting[], now: numb
   const [result] = await plainRows<{ positions: string | null }>(
     pool,
     sql`
-    WITH absorbed AS (
-      UPDATE subjects SET ${MOVED_ON}
-      FROM ROWS FROM (jsonb_to_recordset(${jsonb(sightings)}) AS (key text, mp text, mt bigint, bp text, bt bigint))
-        WITH ORDINALITY AS r(key, mp, mt, bp, bt, place), LATERAL (${STEADY}) steady
-      WHERE subjects.ctid = steady.ctid
-      RETURNING place, region_id, mt, bt
-    ), behind AS (
-      SELECT id, at FROM regions JOIN (SELECT region_id AS id, ${fromMillis(sql`max(mt)`)} AS at FROM absorbed GROUP BY 1) r USING (id)
-      WHERE last_report_at < at ORDER BY id FOR NO KEY UPDATE OF regions
-    ), moved AS (
-      UPDATE regions SET last_report_at = greatest(last_report_at, at) FROM behind WHERE regions.id = behind.id RETURNING 1
-    ), noted AS (${noteArrivals(
-      // Counting the regions first keeps to the order of locks.
-      sql`SELECT kind, ${now}::bigint AS at FROM (SELECT count(mt) AS metadata, count(bt) AS boot FROM absorbed) counts,
-        LATERAL (VALUES ('metadata', metadata), ('boot', boot)) kinds (kind, reports)
-        WHERE reports > 0 AND (SELECT count(*) FROM moved) >= 0`,
-    )})
-    SELECT json_agg(place - 1)::text AS positions FROM absorbed`,
+      WITH nodes AS (${moveSteadyNodes(sightings)}), moved_findings AS (${FINDINGS}), moved_regions AS (${REGIONS}),
+        counted AS (${PERIODS}), moved_issues AS (${ISSUES}), noted AS (${arrivals(now)})
+      SELECT json_agg(place - 1)::text AS positions FROM nodes`,
     sightings.length <= PLANNING_DOMINATES ? 'absorb' : undefined,
   );
   return new Set(JSON.parse(result?.positions ?? '[]') as number[]);

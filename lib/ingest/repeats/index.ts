@@ -6,12 +6,16 @@ import { coalesce } from '@/lib/db/coalesce';
 import { packageVersion } from '@/lib/package';
 import { decodeBody, parseDecoded, readItems, type ParsedReports } from '@/lib/report/body';
 import { splitJsonValues } from '@/lib/text/json-values';
+import { DAY_MS } from '@/lib/time';
 import { mapInTurns } from '../turns';
-import { absorbRepeats, type Sighting } from './absorb';
+import { absorbRepeats } from './absorb';
 import { glanceAtReports, printOf, type Glance, type Printed } from './glance';
+import type { Sighting } from './nodes';
 
 const NODES_PER_STATEMENT = 2000;
 const WORTH_A_SECOND_STATEMENT = 200;
+// Well inside the hourly history, so that a repeat counts in it, as did the report that it repeats.
+const OLDEST_REPEAT_MS = 5 * DAY_MS;
 
 /** A request's reports that are still to be stored. */
 export interface Sifted extends ParsedReports {
@@ -30,7 +34,8 @@ function sightingsOf(glances: Glance[], now: number): Sighting[] {
   for (const { kind, subject: key, print, observedAt } of glances) {
     const sighting = sightings.has(key) ? sightings.get(key) : { key };
     const at = Math.min(observedAt, now);
-    if (!sighting || (kind === 'metadata' ? sighting.mp : sighting.bp)) sightings.set(key, undefined);
+    if (!sighting || at < now - OLDEST_REPEAT_MS || (kind === 'metadata' ? sighting.mp : sighting.bp))
+      sightings.set(key, undefined);
     else
       sightings.set(key, Object.assign(sighting, kind === 'metadata' ? { mp: print, mt: at } : { bp: print, bt: at }));
   }

@@ -1,9 +1,15 @@
-// A healthy node that sends the very same text again, with a later time, changes nothing but times. So after judging a
-// report, ingest notes its print on the node. absorb.ts then stores its repeats without parsing or judging them.
+// A node that sends the very same text again, with a later time, changes nothing but times and its history. So after
+// judging a report, ingest notes its print on the node. absorb.ts then stores its repeats without parsing or judging them.
 import { hash } from 'node:crypto';
-import type { NodeKind } from '@/lib/report';
-import { STEP_MS } from '@/lib/time';
-import type { SubjectState } from '../state';
+import { REPORTED_CHECK } from '@/lib/checks/boot/reported';
+import { restsOnEarlierReports } from '@/lib/checks/metadata';
+import { DAY_MS } from '@/lib/time';
+import { contextOf, openFindingsOf } from '../findings';
+import type { NodeDelivery } from '../kinds/delivery';
+import type { Shown, SubjectState } from '../state';
+
+/** No report stays unjudged for longer. nodes.ts shifts an integer by the hours in it, so it must stay under 31. */
+const STEADY_FOR_MS = DAY_MS;
 
 /** All that a repeat would put back, had another report or a list changed it. */
 function basisOf({ name, labels, tracking }: SubjectState) {
@@ -13,29 +19,38 @@ function basisOf({ name, labels, tracking }: SubjectState) {
   return hash('sha256', JSON.stringify(facts), 'base64url').slice(0, 11);
 }
 
-function hasOpenFinding({ findings }: SubjectState) {
-  for (const byKey of findings.values()) for (const { resolution } of byKey.values()) if (!resolution) return true;
+/** A failure stays hidden until the time of its finding's retirement. */
+function hidesFailureAt({ findings }: SubjectState, at: number) {
+  for (const byKey of findings.values())
+    for (const { resolution, resolvedAt } of byKey.values())
+      if (resolution === 'retired' && at <= (resolvedAt ?? 0)) return true;
   return false;
 }
 
-export const canBeSteady = (subject: SubjectState) => subject.retiredAt === null && !hasOpenFinding(subject);
+/** Whether only the report's text decides what it does to the node as it now stands, and not its time or the past. */
+export function speaksForItself({ work, subject, report, at }: NodeDelivery) {
+  if (subject.findings.size === 0) return true;
+  if (openFindingsOf(subject, REPORTED_CHECK).length > 0 || hidesFailureAt(subject, at)) return false;
+  return report.kind === 'boot' || !restsOnEarlierReports(report, contextOf(work, subject));
+}
 
 /** After any change to a subject: its prints stay only if it is still what their reports made it. */
 export function reviewSteady(subject: SubjectState) {
   const { tracking } = subject;
-  if (tracking.steady && !(canBeSteady(subject) && tracking.steady.basis === basisOf(subject)))
+  if (tracking.steady && (subject.retiredAt !== null || tracking.steady.basis !== basisOf(subject)))
     tracking.steady = undefined;
 }
 
 /** After a node's report has been judged. It takes the place of the last one of its kind, print or no print. */
-export function noteSteady(subject: SubjectState, kind: NodeKind, at: number, print: string | undefined) {
+export function noteSteady(delivery: NodeDelivery, print: string | undefined, shown: Shown) {
+  const { subject, report, at } = delivery;
   const { tracking } = subject;
-  if (tracking.steady) tracking.steady[kind] = undefined;
-  if (!print || at !== subject.lastSeen || !canBeSteady(subject)) return;
+  if (tracking.steady) tracking.steady[report.kind] = undefined;
+  if (!print || at !== subject.lastSeen || !speaksForItself(delivery)) return;
 
   const basis = basisOf(subject);
   if (tracking.steady?.basis !== basis) tracking.steady = { basis };
-  // The next hour's history must count the node, and its `due_at` must move on before it comes.
-  const endOfHour = at - (at % STEP_MS.hour) + STEP_MS.hour;
-  tracking.steady[kind] = [print, Math.min(endOfHour, at + Math.floor((tracking.ttlSeconds ?? Infinity) * 500))];
+  // Its `due_at` must move on before it comes.
+  const forMs = Math.min(STEADY_FOR_MS, Math.floor((tracking.ttlSeconds ?? Infinity) * 500));
+  tracking.steady[report.kind] = [print, at + forMs, shown];
 }

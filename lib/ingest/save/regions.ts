@@ -1,5 +1,5 @@
 import type { RawTx } from '@/lib/db/client';
-import { fromMillis, sql, writeRows } from '@/lib/db/sql';
+import { fromMillis, sql, writeRows, type Sql } from '@/lib/db/sql';
 import type { PeriodCount } from '../history';
 import type { SubjectProfile } from '../state';
 import type { Workset } from '../workset';
@@ -52,6 +52,11 @@ function summed(periods: PeriodCount[]) {
   return [...sums.values()];
 }
 
+/** The statement that adds `rows` to the history. The caller holds the regions' row locks, which cover their periods. */
+export const addToPeriods = (rows: Sql) => sql`
+  INSERT INTO region_periods AS stored (region_id, step, at, judged, wrong) ${rows}
+  ON CONFLICT (region_id, step, at) DO UPDATE SET judged = stored.judged + excluded.judged, wrong = stored.wrong + excluded.wrong`;
+
 export async function saveRegions(tx: RawTx, work: Workset) {
   await writeRows(
     tx,
@@ -65,14 +70,9 @@ export async function saveRegions(tx: RawTx, work: Workset) {
       ON CONFLICT (id) DO UPDATE SET correct = stored.correct + excluded.correct, wrong = stored.wrong + excluded.wrong,
         unknown = stored.unknown + excluded.unknown, last_report_at = greatest(stored.last_report_at, excluded.last_report_at)`,
   );
-  // The regions' row locks, taken above, also cover their periods.
-  await writeRows(
-    tx,
-    summed(work.periods),
-    (rows) => sql`
-      INSERT INTO region_periods AS stored (region_id, step, at, judged, wrong)
+  await writeRows(tx, summed(work.periods), (rows) =>
+    addToPeriods(sql`
       SELECT "regionId", step, ${fromMillis(sql`at`)}, judged, wrong
-      FROM ${rows} AS r("regionId" text, step step, at bigint, judged int, wrong int)
-      ON CONFLICT (region_id, step, at) DO UPDATE SET judged = stored.judged + excluded.judged, wrong = stored.wrong + excluded.wrong`,
+      FROM ${rows} AS r("regionId" text, step step, at bigint, judged int, wrong int)`),
   );
 }
