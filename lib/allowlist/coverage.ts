@@ -42,7 +42,9 @@ async function uncover(work: Work, ids: number[]) {
 async function cover(work: Work, id: number, match: Match) {
   const affected = await updateFindings(
     work,
-    sql`UPDATE findings f SET entry_ids = ARRAY(SELECT unnest(f.entry_ids || ${id}::int) ORDER BY 1)
+    // A new entry has the highest id, and sorting for each finding would take a fifth of the time.
+    sql`UPDATE findings f SET entry_ids = CASE WHEN ${id}::int > ALL(f.entry_ids) THEN f.entry_ids || ${id}::int
+        ELSE ARRAY(SELECT unnest(f.entry_ids || ${id}::int) ORDER BY 1) END
       ${'subject' in match ? sql`FROM subjects s WHERE s.id = f.subject_id AND` : sql`WHERE`} ${coversOpenFinding(match)}`,
     sql`cardinality(f.entry_ids) = 1`,
   );
