@@ -1,12 +1,12 @@
 // What the agent's second report costs: a fleet that sends a boot report with each metadata report, beside one that does not.
 import { DAY_MS } from '@/lib/time';
-import { BATCHES, drive, median, SINGLES, times } from './drive';
+import { BATCHES, drive, SINGLES, times } from './drive';
 import { printFigure, printRate, under, whole } from './figures';
 import { createFleet, type Observation } from './fleet';
 import { startProduct, type Defer } from './product';
+import { medianRates } from './rounds';
 
 const NODES = 30_000;
-const ROUNDS = 3;
 
 const withBoot = (observations: Observation[]) => observations.map((each) => ({ ...each, withBoot: true }));
 
@@ -17,13 +17,10 @@ export async function measureAgents(defer: Defer) {
   await drive(both.open, withBoot(joining), BATCHES);
   await drive(one.open, joining, BATCHES);
 
-  const [ours, theirs]: [number[], number[]] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    const repeats = times(NODES, fleet.next);
-    ours.push(await drive(both.open, withBoot(repeats), SINGLES));
-    theirs.push(await drive(one.open, repeats, SINGLES));
-  }
-  printRate('Requests with both reports', median(ours), ['with one', median(theirs)]);
+  let sent: Observation[] = [];
+  const next = () => withBoot((sent = times(NODES, fleet.next)));
+  const { rate, baseline: rateWithOne } = await medianRates(both, SINGLES, next, [one.open, () => sent]);
+  printRate('Requests with both reports', rate, ['with one', rateWithOne]);
   const [bytes, baseline] = [(await both.diskBytes()) / NODES, (await one.diskBytes()) / NODES];
   printFigure('Disk', `${whole(bytes)} bytes a node; with one ${whole(baseline)}`, under(bytes, 2048, 'bytes'));
 }

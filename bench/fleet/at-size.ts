@@ -3,17 +3,16 @@ import type { Diagnosis } from '@/lib/contract/upkeep';
 import { DAY_MS } from '@/lib/time';
 import { startAlerts } from './alertmanager';
 import { measureEditing, measureIngestWithEntries } from './allowlist';
-import { createCpuMeter } from './cpu';
-import { BATCHES, drive, median, SINGLES, times, type OpenSender, type Shape } from './drive';
+import { BATCHES, drive, SINGLES, times } from './drive';
 import { mustEqual, printFigure, printRate, under, whole } from './figures';
 import { createFleet, nodeInRegion, REGIONS, type Fleet, type Observation } from './fleet';
 import { startHttpFloor } from './http-floor';
 import { MAIN_PAGES, OTHER_PAGES, timePages } from './pages';
 import { startFloor, startProduct, type Defer, type Engine, type Floor, type Product } from './product';
+import { medianRates, type Side } from './rounds';
 import { measureStorm, NOTIFY_WAIT_SECONDS } from './storm';
 
 const HISTORY_DAYS = 90;
-const ROUNDS = 3;
 const PER_ROUND = { postgres: { batched: 100_000, single: 20_000 }, embedded: { batched: 20_000, single: 5000 } };
 
 const historyOf = (start: number): Observation[] =>
@@ -21,23 +20,6 @@ const historyOf = (start: number): Observation[] =>
     node: nodeInRegion(index % REGIONS.length),
     at: start - (HISTORY_DAYS - Math.floor(index / REGIONS.length)) * DAY_MS,
   }));
-
-type Side = [OpenSender, () => Observation[]];
-
-/** Ours and the baselines take turns, so that whatever else the machine does falls on all. */
-async function medianRates(product: Product, shape: Shape, make: () => Observation[], ...baselines: Side[]) {
-  const cpu = await createCpuMeter(product);
-  const ours: number[] = [];
-  const theirs = baselines.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    const observations = make();
-    ours.push(await cpu.during(observations.length, () => drive(product.open, observations, shape)));
-    for (const [index, [open, makeTheirs]] of baselines.entries())
-      theirs[index]?.push(await drive(open, makeTheirs(), shape));
-  }
-  const [baseline = NaN, ...others] = theirs.map(median);
-  return { rate: median(ours), baseline, others, cpu };
-}
 
 async function measureRepeats(engine: Engine, product: Product, floor: Floor, fleet: Fleet, defer: Defer) {
   let sent: Observation[] = [];

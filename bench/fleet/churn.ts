@@ -1,25 +1,21 @@
 // Nodes that each last an hour, for months, on a server whose clock moves an hour at a time.
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { query } from '@/e2e/support/database';
-import { scratchFolder } from '@/e2e/support/process';
 import type { Summary } from '@/lib/contract/summary';
 import { DAY_MS, HOUR_MS, iso, MINUTE_MS } from '@/lib/time';
 import { BATCHES, drive, times } from './drive';
 import { mustEqual, printFigure, whole } from './figures';
 import { usualFaultOf, type Observation } from './fleet';
 import { MAIN_PAGES, timePages } from './pages';
-import { startProduct, type Defer, type Product } from './product';
+import { temporaryFolder, startProduct, type Defer, type Product } from './product';
 
 const LIVE_NODES = 3000;
 const PRINTS = 9;
 
 async function startWithClock(start: number, defer: Defer) {
-  const folder = scratchFolder();
-  defer(() => rmSync(folder, { recursive: true, force: true }));
-  const socket = join(folder, 'clock');
+  const socket = join(temporaryFolder(defer), 'clock');
   const product = await startProduct('postgres', defer, {
     NODE_OPTIONS: `--import=${new URL('clock.js', import.meta.url)}`,
     CLOCK_SOCKET: socket,

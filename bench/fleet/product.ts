@@ -15,9 +15,14 @@ import { createFloor } from './floor';
 export type Engine = 'postgres' | 'embedded';
 export type Defer = (cleanup: () => unknown) => void;
 
-async function scratchStorage(engine: Engine, defer: Defer) {
+export function temporaryFolder(defer: Defer) {
   const folder = scratchFolder();
   defer(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+async function scratchStorage(engine: Engine, defer: Defer) {
+  const folder = temporaryFolder(defer);
   if (engine === 'embedded') return { folder };
   if (!postgresUrl) throw new Error('This needs PostgreSQL. Run it with: npm run bench');
   const { url, drop } = await createScratchDatabase(postgresUrl);
