@@ -128,7 +128,7 @@ function requestsOf(script, usual) {
 }
 
 /** Returns how many of the reports went the short way. */
-async function expectTheSameRowsEitherWay(requests, { isCompared = (_index) => true } = {}) {
+async function expectTheSameRowsEitherWay(requests, comparedEvery = 1) {
   let repeats = 0;
   const outcomes = [];
   for (const sifting of [false, true]) {
@@ -137,7 +137,7 @@ async function expectTheSameRowsEitherWay(requests, { isCompared = (_index) => t
     for (const [index, { now, body, retires }] of requests.entries()) {
       if (retires) await retireMatching(store.at(now), { check: '*' });
       repeats += await send(now, body, { sifting });
-      if (isCompared(index)) rows.push(await allRows());
+      if ((index + 1) % comparedEvery === 0) rows.push(await allRows());
     }
     outcomes.push(rows);
   }
@@ -184,7 +184,7 @@ test.each([
 test('repeats fill the whole width of the history, and each hour finds its node', async () => {
   const hours = Array.from({ length: 80 }, (_, index) => index * 3);
   const requests = hours.map((hour) => requestAt(hour * 60, hour < 120 ? 'wrong' : 'right'));
-  expect(await expectTheSameRowsEitherWay(requests, { isCompared: (index) => index % 20 === 19 })).toBe(70);
+  expect(await expectTheSameRowsEitherWay(requests, 20)).toBe(70);
 
   const last = hours.at(-1);
   for (const hour of [last - 168, last - 167, 117, 120, last - 1, last]) {
