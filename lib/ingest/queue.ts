@@ -12,6 +12,8 @@ import type { Arrived } from './fold';
 
 // Folding a commit's reports holds up the event loop, and their objects are most of the server's memory.
 const REPORTS_PER_SHARED_COMMIT = 1000;
+// Where all share one connection, each statement of a page waits for a whole commit.
+const REPORTS_ON_A_SOLE_CONNECTION = 500;
 const WORTH_A_SECOND_COMMIT = 200;
 const MAX_WAITING_REPORTS = 50_000;
 
@@ -80,7 +82,7 @@ export function createIngest(
 
   const enqueue = coalesce<Arrived[], Stored>(commitShared, {
     weigh: ({ length }) => length,
-    maxWeight: REPORTS_PER_SHARED_COMMIT,
+    maxWeight: pool.options.max === 1 ? REPORTS_ON_A_SOLE_CONNECTION : REPORTS_PER_SHARED_COMMIT,
     lanes: { count: lanes, minWeight: WORTH_A_SECOND_COMMIT },
   });
   let waiting = 0;
