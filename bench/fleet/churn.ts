@@ -39,7 +39,7 @@ const nodesOf = (hour: number, end: number) =>
   });
 
 async function printDay(product: Product, day: number) {
-  const medians = await timePages(product, { ...MAIN_PAGES, baseline: '/me' }, (round) => round < 40, 0.5);
+  const medians = await timePages(product, { ...MAIN_PAGES, baseline: '/me' }, (round) => round < 40, { share: 0.5 });
   const pages = [...medians].map(([name, ms]) => `${name} ${ms.toFixed(1)}`).join(', ');
   const [{ kept }] = await query(product.databaseUrl, 'SELECT count(*)::int AS kept FROM subjects');
   const stored = `${whole((await product.diskBytes()) / 1e6)} MB, ${whole(kept)} nodes kept`;

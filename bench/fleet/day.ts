@@ -24,7 +24,11 @@ export async function measureDay(defer: Defer) {
 
   const sizes = [await product.diskBytes()];
   for (let quarter = 0; quarter < QUARTERS; quarter++) {
-    await drive(product.open, times((NODES * DAY_MS) / REPORT_EVERY_MS / QUARTERS, fleet.next), BATCHES);
+    for (let round = 0; round < DAY_MS / REPORT_EVERY_MS / QUARTERS; round++) {
+      await drive(product.open, times(NODES, fleet.next), BATCHES);
+      // Autovacuum would have had five minutes.
+      await query(product.databaseUrl, 'VACUUM subjects, findings');
+    }
     sizes.push(await product.diskBytes());
   }
   const grown = [...(await countRows())].filter(([name, rows]) => rows !== before.get(name));

@@ -21,21 +21,19 @@ export const OTHER_PAGES = {
   'Node search': '/nodes?q=pool-7-vm-104',
 };
 
-const PAUSE_MS = 20;
-
 /** Asks for each page in turn while `goesOn`. Returns a percentile of each one's times, in milliseconds. */
 export async function timePages(
   product: Product,
   pages: Record<string, string>,
   goesOn: (round: number) => boolean,
-  share = 0.95,
+  { share = 0.95, pauseMs = 20 } = {},
 ) {
   const times = new Map(Object.keys(pages).map((name) => [name, [] as number[]]));
   for (let round = 0; goesOn(round); round++) {
     for (const [name, path] of Object.entries(pages)) {
       times.get(name)?.push(await millisecondsOf(() => product.call('GET', path)));
     }
-    await sleep(PAUSE_MS);
+    await sleep(pauseMs);
   }
   return new Map([...times].map(([name, each]) => [name, percentile(each, share)]));
 }

@@ -15,6 +15,8 @@ import type { Defer, Product } from './product';
 const STORM_NODES = 100_000;
 export const NOTIFY_WAIT_SECONDS = 2;
 const GROUPED_VIEWS = 3;
+// A room full of dashboards. Asking without a pause would take half the server from the storm, and none from the floor.
+const PAGE_PAUSE_MS = 500;
 
 /** The storm's cause is new to the fleet, so that it opens issues of its own. */
 const CAUSE = 'malformed';
@@ -72,7 +74,7 @@ export async function measureStorm(product: Product, floor: OpenSender, fleet: F
 
   const cpu = await createCpuMeter(product);
   let isOver = false;
-  const pages = timePages(product, MAIN_PAGES, () => !isOver);
+  const pages = timePages(product, MAIN_PAGES, () => !isOver, { pauseMs: PAGE_PAUSE_MS });
   const rate = await cpu.during(storm.length, () => drive(product.open, storm, BATCHES)).finally(() => (isOver = true));
   const pageTimes = await pages;
   const notifications = await collectNotifications();
