@@ -15,7 +15,7 @@ import type { Defer, Product } from './product';
 const STORM_NODES = 100_000;
 export const NOTIFY_WAIT_SECONDS = 2;
 const GROUPED_VIEWS = 3;
-// A room full of dashboards. Asking without a pause would take half the server from the storm, and none from the floor.
+// As ten open dashboards would ask.
 const PAGE_PAUSE_MS = 500;
 
 /** The storm's cause is new to the fleet, so that it opens issues of its own. */

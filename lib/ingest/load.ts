@@ -75,7 +75,10 @@ export async function newSubjects(tx: RawTx, keys: string[]): Promise<SubjectSta
   );
 }
 
-// One lookup for each subject: in a storm the table outgrows its statistics, and the planner would scan all of it.
+/** One lookup for each subject: in a storm the table outgrows its statistics, and the planner would scan all of it. */
+export const findingsOf = (subjectId: Sql) =>
+  sql`LATERAL (SELECT * FROM findings WHERE subject_id = ${subjectId} OFFSET 0)`;
+
 async function loadFindings(tx: RawTx, subjects: Map<number, SubjectState>) {
   const rows = await rowsOf<Omit<FindingState, 'subject'> & { subjectId: number }>(
     tx,
@@ -85,8 +88,7 @@ async function loadFindings(tx: RawTx, subjects: Map<number, SubjectState>) {
         own_labels AS "ownLabels", summary, evidence, remediation,
         ${toMillis(sql`first_seen`)} AS "firstSeen", ${toMillis(sql`opened_at`)} AS "openedAt",
         ${toMillis(sql`last_seen`)} AS "lastSeen", ${toMillis(sql`resolved_at`)} AS "resolvedAt"
-      FROM unnest(${bigintArray(subjects.keys())}) AS wanted,
-        LATERAL (SELECT * FROM findings WHERE subject_id = wanted OFFSET 0) f
+      FROM unnest(${bigintArray(subjects.keys())}) AS wanted, ${findingsOf(sql`wanted`)} f
       WHERE f.resolution IS NULL OR f.resolution = 'retired'`,
   );
   for (const { subjectId, ...finding } of rows) {

@@ -2,6 +2,7 @@ import type { Pool } from 'pg';
 import { plainRows } from '@/lib/db/driver';
 import { fromMillis, sql, type Sql } from '@/lib/db/sql';
 import { STEP_MS } from '@/lib/time';
+import { findingsOf } from '../load';
 import { noteArrivals } from '../save/arrivals';
 import { addToPeriods } from '../save/regions';
 import { moveSteadyNodes, type Sighting } from './nodes';
@@ -14,11 +15,12 @@ const after = (part: Sql) => sql`(SELECT count(*) FROM ${part}) >= 0`;
 
 // Those that the report failed last time are the ones that it left with its own time.
 const FINDINGS = sql`
-  UPDATE findings f SET last_seen = ${fromMillis(sql`at`)}
-  FROM nodes, LATERAL (VALUES ('metadata.', mt, mt_before), ('boot.', bt, bt_before)) kinds (prefix, at, before)
-  WHERE failing > 0 AND at > before AND f.subject_id = nodes.id AND f.resolution IS NULL
-    AND starts_with(f.check_id, prefix) AND f.last_seen = ${fromMillis(sql`before`)}
-  RETURNING issue_id, f.last_seen`;
+  UPDATE findings SET last_seen = ${fromMillis(sql`at`)} FROM (
+    SELECT f.id, at FROM nodes, ${findingsOf(sql`nodes.id`)} f,
+      LATERAL (VALUES ('metadata.', mt, mt_before), ('boot.', bt, bt_before)) kinds (prefix, at, before)
+    WHERE failing > 0 AND at > before AND f.resolution IS NULL
+      AND starts_with(f.check_id, prefix) AND f.last_seen = ${fromMillis(sql`before`)}) repeated
+  WHERE findings.id = repeated.id RETURNING issue_id, last_seen`;
 
 const REGIONS = sql`
   UPDATE regions SET last_report_at = greatest(last_report_at, at) FROM (
