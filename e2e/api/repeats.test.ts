@@ -18,6 +18,7 @@ import {
   NODE_MAC,
   WRONG_IP,
 } from '@/lib/report/reports.testkit';
+import { iso, MINUTE_MS } from '@/lib/time';
 import { retireMatching } from '@/lib/triage/retire';
 import { aNode, apiOf, minutesAgo, unique } from '../support/api';
 import { useStore } from '../support/store';
@@ -26,8 +27,6 @@ const store = useStore();
 const api = apiOf();
 
 const START = Date.parse('2026-01-31T22:00:00Z');
-const MINUTE = 60_000;
-const iso = (ms) => new Date(ms).toISOString();
 const bodyOf = (reports) => Buffer.from(reports.map((each) => JSON.stringify(each)).join('\n'));
 
 async function send(now, body, { sifting = true, thresholds = DEFAULT_THRESHOLDS, binding = undefined } = {}) {
@@ -106,11 +105,11 @@ const BOOTS = {
 function requestsOf(script, usual) {
   let now = START;
   return script.map(({ kinds, subject, minutes, oddities }) => {
-    now += minutes * MINUTE;
+    now += minutes * MINUTE_MS;
     const reports = kinds.flatMap((kind, index) => {
       if (kind === 'retire') return [];
       const { state, region, name, lag, flip } = oddities[index];
-      const observedAt = iso(now - lag * MINUTE);
+      const observedAt = iso(now - lag * MINUTE_MS);
       const node = {
         subject,
         observedAt,
@@ -120,7 +119,7 @@ function requestsOf(script, usual) {
       };
       if (kind === 'metadata') return metadataIn(state ?? usual.metadata, node);
       if (kind === 'boot') return aBootReport({ ...node, ...BOOTS[state ?? usual.boot], elapsedMs: 1000 });
-      const listed = { subject, state: 'running', createdAt: iso(START - 60 * MINUTE), labels: { pool: name } };
+      const listed = { subject, state: 'running', createdAt: iso(START - 60 * MINUTE_MS), labels: { pool: name } };
       return anInventoryReport({ observedAt, nodes: flip ? [] : [listed] });
     });
     return { now, body: bodyOf(reports), retires: kinds.includes('retire') };
@@ -161,8 +160,8 @@ test.each(['right', 'wrong', 'silent', 'half silent'])(
 );
 
 const requestAt = (minutes, state, { lag = 0, retires = false } = {}) => ({
-  now: START + minutes * MINUTE,
-  body: bodyOf([metadataIn(state, { observedAt: iso(START + (minutes - lag) * MINUTE) })]),
+  now: START + minutes * MINUTE_MS,
+  body: bodyOf([metadataIn(state, { observedAt: iso(START + (minutes - lag) * MINUTE_MS) })]),
   retires,
 });
 
@@ -189,8 +188,8 @@ test('repeats fill the whole width of the history, and each hour finds its node'
   const last = hours.at(-1);
   for (const hour of [last - 168, last - 167, 117, 120, last - 1, last]) {
     const found = async (wasWrong) => {
-      const query = nodesQuery.parse({ step: 'hour', at: iso(START + hour * 60 * MINUTE), wasWrong });
-      return (await listNodes(store.at(START + last * 60 * MINUTE), query, {})).items.length;
+      const query = nodesQuery.parse({ step: 'hour', at: iso(START + hour * 60 * MINUTE_MS), wasWrong });
+      return (await listNodes(store.at(START + last * 60 * MINUTE_MS), query, {})).items.length;
     };
     const counted = hours.includes(hour);
     expect([hour, await found('true'), await found('false')]).toEqual([
@@ -204,7 +203,7 @@ test('repeats fill the whole width of the history, and each hour finds its node'
 test('a repeat is judged again under other thresholds, for another binding, and after a day', async () => {
   const subject = unique('vm');
   const at = (minutes, options?) => {
-    const now = START + minutes * MINUTE;
+    const now = START + minutes * MINUTE_MS;
     return send(now, bodyOf([aMetadataReport({ subject, observedAt: iso(now) })]), options);
   };
   expect([await at(0), await at(1)]).toEqual([0, 1]);
@@ -222,7 +221,9 @@ test('a field that only looks like the time does not make a repeat', async () =>
         aMetadataReport({ subject, observedAt: iso(START), labels: { observedAt: iso(time) } }),
       ),
     ]);
-  expect([await send(START, withLabel(START)), await send(START + MINUTE, withLabel(START + MINUTE))]).toEqual([0, 0]);
+  expect([await send(START, withLabel(START)), await send(START + MINUTE_MS, withLabel(START + MINUTE_MS))]).toEqual([
+    0, 0,
+  ]);
 });
 
 test.each([
