@@ -9,6 +9,7 @@ import { medianRates } from './rounds';
 const NODES = 30_000;
 
 const withBoot = (observations: Observation[]) => observations.map((each) => ({ ...each, withBoot: true }));
+const withoutBoot = (observations: Observation[]) => observations.map((each) => ({ ...each, withBoot: false }));
 
 export async function measureAgents(defer: Defer) {
   const [both, one] = [await startProduct('postgres', defer), await startProduct('postgres', defer)];
@@ -17,9 +18,8 @@ export async function measureAgents(defer: Defer) {
   await drive(both.open, withBoot(joining), BATCHES);
   await drive(one.open, joining, BATCHES);
 
-  let sent: Observation[] = [];
-  const next = () => withBoot((sent = times(NODES, fleet.next)));
-  const { rate, baseline: rateWithOne } = await medianRates(both, SINGLES, next, [one.open, () => sent]);
+  const next = () => withBoot(times(NODES, fleet.next));
+  const { rate, baseline: rateWithOne } = await medianRates(both, SINGLES, next, [one.open, withoutBoot]);
   printRate('Requests with both reports', rate, ['with one', rateWithOne]);
   const [bytes, baseline] = [(await both.diskBytes()) / NODES, (await one.diskBytes()) / NODES];
   printFigure('Disk', `${whole(bytes)} bytes a node; with one ${whole(baseline)}`, under(bytes, 2048, 'bytes'));

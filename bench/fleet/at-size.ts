@@ -22,23 +22,22 @@ const historyOf = (start: number): Observation[] =>
   }));
 
 async function measureRepeats(engine: Engine, product: Product, floor: Floor, fleet: Fleet, defer: Defer) {
-  let sent: Observation[] = [];
-  const next = (count: number) => () => (sent = times(Math.min(count, fleet.size), fleet.next));
-  const batched = await medianRates(product, BATCHES, next(PER_ROUND[engine].batched), [floor.open, () => sent]);
+  const next = (count: number) => () => times(Math.min(count, fleet.size), fleet.next);
+  const batched = await medianRates(product, BATCHES, next(PER_ROUND[engine].batched), [floor.open]);
   printRate('Repeats, batches of 500', batched.rate, ['floor', batched.baseline], 0.5);
   batched.cpu.print();
 
   const alerts = await startAlerts(defer);
   const held = times(fleet.size, fleet.join).filter(({ fault }) => fault);
   await drive(alerts.open, held, BATCHES);
-  const asManyAlerts = () => sent.map((_, index) => held[index % held.length] as Observation);
+  const asManyAlerts = (sent: Observation[]) => sent.map((_, index) => held[index % held.length] as Observation);
   const floors = [floor.open, ...(floor.databaseUrl ? [await startHttpFloor(floor.databaseUrl, defer)] : [])];
   const single = await medianRates(
     product,
     SINGLES,
     next(PER_ROUND[engine].single),
     [alerts.open, asManyAlerts],
-    ...floors.map((open): Side => [open, () => sent]),
+    ...floors.map((open): Side => [open]),
   );
   printRate('Repeats, one a request', single.rate, ['Alertmanager', single.baseline], 0.5);
   const [floorRate = NaN, httpFloorRate] = single.others;

@@ -5,7 +5,8 @@ import type { Product } from './product';
 
 const ROUNDS = 3;
 
-export type Side = [OpenSender, () => Observation[]];
+/** A baseline gets the round's observations, or what its function makes of them. */
+export type Side = [OpenSender, ((ours: Observation[]) => Observation[])?];
 
 /** Ours and the baselines take turns, so that whatever else the machine does falls on all. */
 export async function medianRates(product: Product, shape: Shape, make: () => Observation[], ...baselines: Side[]) {
@@ -16,7 +17,7 @@ export async function medianRates(product: Product, shape: Shape, make: () => Ob
     const observations = make();
     ours.push(await cpu.during(observations.length, () => drive(product.open, observations, shape)));
     for (const [index, [open, makeTheirs]] of baselines.entries())
-      theirs[index]?.push(await drive(open, makeTheirs(), shape));
+      theirs[index]?.push(await drive(open, makeTheirs?.(observations) ?? observations, shape));
   }
   const [baseline = NaN, ...others] = theirs.map(median);
   return { rate: median(ours), baseline, others, cpu };
