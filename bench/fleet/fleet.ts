@@ -1,5 +1,6 @@
 // A seeded fleet. Everything about a node follows from its number, so a million of them take no memory.
-const HOUR_MS = 3_600_000;
+import { HOUR_MS } from '@/lib/time';
+
 const WRONG_EVERY = 50;
 const GEOGRAPHIES = ['eastus', 'westus', 'northeurope', 'uksouth', 'japaneast', 'australiaeast'];
 

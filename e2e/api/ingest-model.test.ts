@@ -7,6 +7,7 @@ import { previewMatch } from '@/lib/queries/entries';
 import { listHistory } from '@/lib/queries/history';
 import { listIssueEvents } from '@/lib/queries/issues';
 import { aBootReport, aMetadataReport, aScanReport, NODE_IP, WRONG_IP } from '@/lib/report/reports.testkit';
+import { HOUR_MS } from '@/lib/time';
 import { retireMatching } from '@/lib/triage/retire';
 import { unique } from '../support/api';
 import { expectCountersToMatchRows } from '../support/recount';
@@ -14,7 +15,6 @@ import { useStore } from '../support/store';
 
 const store = useStore();
 const NOW = Date.parse('2026-03-01T00:00:00Z');
-const HOUR = 3_600_000;
 
 const sighting = fc.record({
   node: fc.constantFrom('a', 'b', 'c'),
@@ -28,7 +28,7 @@ const reportsOf = (story, scope: string) =>
   story.map(({ node, region, what, keys }, index) => {
     const shared = {
       subject: `${scope}/${node}`,
-      observedAt: new Date(NOW - (20 - index) * 5 * HOUR).toISOString(),
+      observedAt: new Date(NOW - (20 - index) * 5 * HOUR_MS).toISOString(),
       labels: { scope, region, image: keys.join() },
     };
     if (what === 'scan') return aScanReport({ ...shared, keys });
@@ -116,7 +116,7 @@ test('batches, allowlist edits and a retirement that all race leave every counte
     if (region === 'north') await deleteEntry(store.at(NOW), id);
   }
   await Promise.all([
-    ...batches.map((batch) => store.send(NOW + HOUR, batch)),
+    ...batches.map((batch) => store.send(NOW + HOUR_MS, batch)),
     edit('north'),
     edit('south'),
     retireMatching(store.at(NOW + 5000), { subject: `${scope}/a` }),

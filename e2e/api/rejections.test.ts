@@ -3,6 +3,7 @@ import { pino } from 'pino';
 import { CAUSES_PER_SENDER } from '@/lib/rejections/pending';
 import { createRecorder } from '@/lib/rejections/recorder';
 import { listRejections, MAX_ROWS, saveRejections } from '@/lib/rejections/store';
+import { DAY_MS } from '@/lib/time';
 import { aNode, apiOf, unique } from '../support/api';
 import { useStore } from '../support/store';
 
@@ -84,7 +85,6 @@ test('a wrong role, an expired token and an unknown one are listed, but not a re
 describe('the table', () => {
   const store = useStore();
   const NOW = Date.now();
-  const DAY = 86_400_000;
   const refusal = { route: '/reports', status: 429, unit: 'request', count: 1, subject: null, address: null } as const;
   const tallies = (length, at, of) =>
     Array.from({ length }, (_, n) => ({ ...refusal, cause: `cause ${n}`, firstAt: at, lastAt: at, ...of(n) }));
@@ -99,7 +99,7 @@ describe('the table', () => {
   });
 
   test('neither strangers nor noisy senders push another out, and it pages', async () => {
-    const later = NOW + DAY;
+    const later = NOW + DAY_MS;
     await saveRejections(
       store.db(),
       tallies(2 * MAX_ROWS, later, () => ({ sender: null })),
@@ -126,8 +126,8 @@ describe('the table', () => {
   test('rows go after a week', async () => {
     await saveRejections(
       store.db(),
-      tallies(1, NOW + 9 * DAY, () => ({ sender: 'real' })),
-      NOW + 9 * DAY,
+      tallies(1, NOW + 9 * DAY_MS, () => ({ sender: 'real' })),
+      NOW + 9 * DAY_MS,
     );
     expect(await count()).toBe(1);
   });

@@ -18,7 +18,7 @@ import {
   NODE_MAC,
   WRONG_IP,
 } from '@/lib/report/reports.testkit';
-import { iso, MINUTE_MS } from '@/lib/time';
+import { HOUR_MS, iso, MINUTE_MS } from '@/lib/time';
 import { retireMatching } from '@/lib/triage/retire';
 import { aNode, apiOf, minutesAgo, unique } from '../support/api';
 import { useStore } from '../support/store';
@@ -119,7 +119,7 @@ function requestsOf(script, usual) {
       };
       if (kind === 'metadata') return metadataIn(state ?? usual.metadata, node);
       if (kind === 'boot') return aBootReport({ ...node, ...BOOTS[state ?? usual.boot], elapsedMs: 1000 });
-      const listed = { subject, state: 'running', createdAt: iso(START - 60 * MINUTE_MS), labels: { pool: name } };
+      const listed = { subject, state: 'running', createdAt: iso(START - HOUR_MS), labels: { pool: name } };
       return anInventoryReport({ observedAt, nodes: flip ? [] : [listed] });
     });
     return { now, body: bodyOf(reports), retires: kinds.includes('retire') };
@@ -188,8 +188,8 @@ test('repeats fill the whole width of the history, and each hour finds its node'
   const last = hours.at(-1);
   for (const hour of [last - 168, last - 167, 117, 120, last - 1, last]) {
     const found = async (wasWrong) => {
-      const query = nodesQuery.parse({ step: 'hour', at: iso(START + hour * 60 * MINUTE_MS), wasWrong });
-      return (await listNodes(store.at(START + last * 60 * MINUTE_MS), query, {})).items.length;
+      const query = nodesQuery.parse({ step: 'hour', at: iso(START + hour * HOUR_MS), wasWrong });
+      return (await listNodes(store.at(START + last * HOUR_MS), query, {})).items.length;
     };
     const counted = hours.includes(hour);
     expect([hour, await found('true'), await found('false')]).toEqual([

@@ -3,7 +3,7 @@ import { rotateToken } from '@/lib/auth/token-rotation';
 import { createNoteUse } from '@/lib/auth/token-use';
 import { createIdentify } from '@/lib/auth/callers';
 import { createToken, listTokens } from '@/lib/auth/tokens';
-import { iso } from '@/lib/time';
+import { DAY_SECONDS, HOUR_MS, iso } from '@/lib/time';
 import { aNode, apiOf, inSeconds, minutesAgo, unique } from '../support/api';
 import { bootwatch } from '../support/cli';
 import { createScratchDatabase, postgresUrl } from '../support/database';
@@ -11,7 +11,6 @@ import { startServer } from '../support/server';
 import { useStore } from '../support/store';
 
 const api = apiOf();
-const DAY = 86_400;
 const PATIENT = { timeout: 20_000 };
 
 const make = (fields = {}, on = api) =>
@@ -30,7 +29,7 @@ describe('expiry', () => {
 
   test('is announced two weeks ahead: on every answer, refusals too, and in the list', async () => {
     const [soon, far, never] = await Promise.all(
-      [inSeconds(13 * DAY), inSeconds(15 * DAY), null].map((expiresAt) => make({ expiresAt })),
+      [inSeconds(13 * DAY_SECONDS), inSeconds(15 * DAY_SECONDS), null].map((expiresAt) => make({ expiresAt })),
     );
     expect([await me(soon), await me(far), await me(never)].map(warningOf)).toEqual([soon.expiresAt, null, null]);
     expect(warningOf(await api.call('POST', '/reports', { token: soon.token, body: {} }))).toBe(soon.expiresAt);
@@ -40,7 +39,7 @@ describe('expiry', () => {
   });
 
   test('is printed once by the CLI, however many requests it makes', async () => {
-    const { token, expiresAt } = await make({ expiresAt: inSeconds(3 * DAY) });
+    const { token, expiresAt } = await make({ expiresAt: inSeconds(3 * DAY_SECONDS) });
     const { observedAt, subject } = aNode({ region: null });
     const input = `${JSON.stringify({ kind: 'controller', subject, observedAt })}\n`.repeat(2001);
     const { code, stdout, stderr } = await bootwatch(['send', '-'], { env: { BOOTWATCH_TOKEN: token }, input });
@@ -58,7 +57,7 @@ describe('rotation', () => {
     await me(old);
     await expect.poll(async () => (await listed(old)).lastUsedAt, PATIENT).not.toBeNull();
 
-    const fresh = await rotate(old.id, { overlapSeconds: DAY });
+    const fresh = await rotate(old.id, { overlapSeconds: DAY_SECONDS });
     expect(fresh).toMatchObject({ id: old.id, expiresAt: null, previousSecret: { hint: old.hint, lastUsedAt: null } });
     expect((await me(fresh)).body).toMatchObject({ binding: { kinds: ['boot'] } });
     expect(await listed(old, { expiring: true })).toBeUndefined();
@@ -82,8 +81,8 @@ describe('rotation', () => {
 
   test('is refused during an overlap, unless it is to stop every older secret now', async () => {
     const first = await make();
-    const second = await rotate(first.id, { overlapSeconds: DAY });
-    expect((await rotate(first.id, { overlapSeconds: DAY }, 409)).detail).toMatch(/End that overlap first/);
+    const second = await rotate(first.id, { overlapSeconds: DAY_SECONDS });
+    expect((await rotate(first.id, { overlapSeconds: DAY_SECONDS }, 409)).detail).toMatch(/End that overlap first/);
     expect(await statusesOf([first, second])).toEqual([200, 200]);
     const third = await rotate(first.id, { overlapSeconds: 0 });
     expect(await statusesOf([first, second, third])).toEqual([401, 401, 200]);
@@ -91,19 +90,21 @@ describe('rotation', () => {
 
   test('of two at once, one wins', async () => {
     const { id } = await make();
-    const body = { overlapSeconds: DAY };
+    const body = { overlapSeconds: DAY_SECONDS };
     const answers = await Promise.all([1, 2].map(() => api.call('POST', `/tokens/${id}/rotate`, { body })));
     expect(answers.map(({ status }) => status).sort()).toEqual([200, 409]);
   });
 
-  test.each([{}, { overlapSeconds: -1 }, { overlapSeconds: 91 * DAY }])('needs an overlap, not %j', async (body) => {
-    expect((await rotate((await make()).id, body, 422)).detail).toMatch(/^overlapSeconds /);
-  });
+  test.each([{}, { overlapSeconds: -1 }, { overlapSeconds: 91 * DAY_SECONDS }])(
+    'needs an overlap, not %j',
+    async (body) => {
+      expect((await rotate((await make()).id, body, 422)).detail).toMatch(/^overlapSeconds /);
+    },
+  );
 });
 
 describe('as time passes', () => {
   const store = useStore();
-  const HOUR_MS = 3_600_000;
   const identify = ({ token }) =>
     createIdentify(
       { db: store.db(), pool: store.pool() },
@@ -123,7 +124,7 @@ describe('as time passes', () => {
     const expiringAt = async (at) => (await listTokens(store.at(at), { limit: 50, expiring: true })).total;
     expect([await expiringAt(now), await expiringAt(now + 15 * 24 * HOUR_MS)]).toEqual([1, 0]);
 
-    const fresh = await rotateToken(store.at(now), old.id, { overlapSeconds: DAY });
+    const fresh = await rotateToken(store.at(now), old.id, { overlapSeconds: DAY_SECONDS });
     expect(await identify(fresh)).toMatchObject({ expiresAt: iso(now + 2 * HOUR_MS) });
     await expect(identify(old)).rejects.toMatchObject({ status: 401 });
     expect((await rotateToken(store.at(now), old.id, { overlapSeconds: 0, expiresAt: null })).expiresAt).toBeNull();
@@ -163,7 +164,7 @@ test.skipIf(!postgresUrl)('what one replica rotates or revokes holds on the othe
 
   const old = await make({}, one);
   expect(await statusesOf([old], other)).toEqual([200]);
-  const fresh = await one.answer(200, 'POST', `/tokens/${old.id}/rotate`, { body: { overlapSeconds: DAY } });
+  const fresh = await one.answer(200, 'POST', `/tokens/${old.id}/rotate`, { body: { overlapSeconds: DAY_SECONDS } });
   expect(await statusesOf([old, fresh], other)).toEqual([200, 200]);
   await one.answer(204, 'DELETE', `/tokens/${old.id}`);
   expect(await statusesOf([old, fresh], other)).toEqual([401, 401]);

@@ -1,25 +1,25 @@
 import { expect, test } from 'vitest';
 import { verdictOf } from '@/lib/checks/node-check.testkit';
 import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
+import { MINUTE_MS } from '@/lib/time';
 import { judgeReported } from './reported';
 
-const MINUTE = 60_000;
 const observedAt = Date.UTC(2026, 0, 31, 4);
-const ago = (minutes) => observedAt - minutes * MINUTE;
+const ago = (minutes) => observedAt - minutes * MINUTE_MS;
 const usual = { listedBy: 'project', state: 'running', createdAt: ago(600), lastSignOfLife: null, expectsAgent: true };
 const judge = (fields) => judgeReported({ ...usual, observedAt, downtimeMs: 0, ...fields }, DEFAULT_THRESHOLDS);
 
 test.each([
   ['created 10 minutes ago', { createdAt: ago(10) }, 'unknown'],
   ['created just before that', { createdAt: ago(10) - 1 }, 'never-reported critical'],
-  ['created while Bootwatch was down', { createdAt: ago(30), downtimeMs: 25 * MINUTE }, 'unknown'],
+  ['created while Bootwatch was down', { createdAt: ago(30), downtimeMs: 25 * MINUTE_MS }, 'unknown'],
   ['stopped', { state: 'stopped' }, 'pass'],
   ['without the agent', { expectsAgent: false }, 'pass'],
   ['heard from an hour ago', { lastSignOfLife: ago(60) }, 'pass'],
   ['heard from after the listing', { lastSignOfLife: ago(-5) }, 'pass'],
   ['heard from just over an hour ago', { lastSignOfLife: ago(60) - 1 }, 'silent warning'],
-  ['silent while Bootwatch was down', { lastSignOfLife: ago(90), downtimeMs: 30 * MINUTE }, 'unknown'],
-  ['silent for an hour besides', { lastSignOfLife: ago(91), downtimeMs: 30 * MINUTE }, 'silent warning'],
+  ['silent while Bootwatch was down', { lastSignOfLife: ago(90), downtimeMs: 30 * MINUTE_MS }, 'unknown'],
+  ['silent for an hour besides', { lastSignOfLife: ago(91), downtimeMs: 30 * MINUTE_MS }, 'silent warning'],
 ])('a node that is %s', (_, fields, verdict) => {
   expect(verdictOf(judge(fields))).toBe(verdict);
 });
