@@ -4,6 +4,9 @@ import { affectedNoun, plural } from '@/lib/text/wording';
 const RESOLVED: Record<IssueResolution, string> = {
   fixed: 'Resolved: a new report showed the last finding fixed',
   retired: 'Closed without a fix: the last finding was retired',
+  superseded: 'Closed without a fix: another finding now says more',
+  stopped: 'Closed without a fix: the last node was switched off',
+  unreported: 'Closed with no fix seen: the last finding is no longer reported',
   expired: 'Closed without a fix: the last subject reached the end of its lifetime',
   moved: 'Closed without a fix: the last finding moved to another issue, since its cause or place changed',
 };

@@ -7,6 +7,7 @@ import type { Thresholds } from '@/lib/checks/thresholds';
 import type { Caller } from '@/lib/contract/access';
 import { Problem } from '@/lib/contract/problem';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { applyDue } from '@/lib/expiry/due';
 import { startHeartbeat } from '@/lib/expiry/heartbeat';
@@ -41,7 +42,7 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
   const { installation, retention, pool } = options;
   const identify = createIdentify({ db, pool }, sessions, adminToken);
   const monitor = createMonitor(db, log, options.trustedProxies);
-  const catchUp = coalesce<null, null>((calls) => applyDue({ db, thresholds, now: Date.now() }).then(() => calls));
+  const catchUp = coalesce<null, null>((calls) => applyDue({ db, thresholds, now: serverNow() }).then(() => calls));
   // Four connections at most, and never the last ones, which people need.
   const lanes = pool.options.max >= 6 ? 2 : 1;
   const ingest = monitor.counted(createIngest(pool, thresholds, lanes, () => catchUp(null)));
@@ -75,7 +76,7 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
     const result = await route.handle({
       query,
       labels,
-      services: { db, thresholds, now: Date.now(), actor: caller.name },
+      services: { db, thresholds, now: serverNow(), actor: caller.name },
       caller,
       installation,
       retention,

@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import { Registry } from 'prom-client';
 import type { Identify } from '@/lib/auth/callers';
 import { Problem } from '@/lib/contract/problem';
+import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import type { Services } from '@/lib/db/services';
 import { isUnavailable } from '@/lib/db/transaction';
@@ -36,7 +37,7 @@ function before<Result>(deadline: number, work: Promise<Result>): Promise<Result
 /** `GET /metrics`. */
 export function createScrape({ db, thresholds, log, identify, monitor }: ScrapeOptions) {
   const readFleet = coalesce<null, string>(async (calls) => {
-    const services = { db, thresholds, now: Date.now() };
+    const services = { db, thresholds, now: serverNow() };
     await applyDue(services);
     const text = await fleetMetrics(services);
     return calls.map(() => text);

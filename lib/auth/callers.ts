@@ -3,6 +3,7 @@ import { EXPIRY_HEADER, expiresSoon, type Caller, type Role } from '@/lib/contra
 import type { Binding } from '@/lib/contract/binding';
 import { Problem } from '@/lib/contract/problem';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { plainRows } from '@/lib/db/driver';
 import { sql, toMillis, type Sql } from '@/lib/db/sql';
@@ -77,7 +78,7 @@ function refuseIfExpired({ name, expiresAt, isPrevious }: Secret, now: number) {
 
 /** Tells a sender, on whatever answer it gets, that its secret will soon stop working. */
 export function warnOfExpiry({ expiresAt }: Caller, answer: { setHeader(name: string, value: string): unknown }) {
-  if (expiresAt && expiresSoon(expiresAt, Date.now())) answer.setHeader(EXPIRY_HEADER, expiresAt);
+  if (expiresAt && expiresSoon(expiresAt, serverNow())) answer.setHeader(EXPIRY_HEADER, expiresAt);
 }
 
 /** Tells who made a request, or throws a 401. Given `authorization`, a token's request needs no `Headers` built. */
@@ -109,7 +110,7 @@ export function createIdentify(
     if (hash === adminHash) return ADMIN_TOKEN_CALLER;
     const secret = await lookUp(hash);
     if (!secret) throw new Problem(401, 'This token is not known: it is mistyped or has been revoked.');
-    const now = Date.now();
+    const now = serverNow();
     refuseIfExpired(secret, now);
     noteUse(secret, now);
     return toCaller(secret);

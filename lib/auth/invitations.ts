@@ -5,6 +5,7 @@ import type { CreatedInvitation, Invitation, InvitationInput } from '@/lib/contr
 import { notFound, Problem } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { Db, Tx } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import type { Invitation as Row } from '@/lib/db/generated/client';
 import { readCursor, toPage } from '@/lib/queries/paging';
 import { exactText } from '@/lib/report/fields';
@@ -71,7 +72,7 @@ export async function acceptInvitation(
 ) {
   const { email } = await readInvitation(db, token);
   const account = await passwordAccount(password);
-  await changePeople({ db, actor: email, now: Date.now() }, async (work) => {
+  await changePeople({ db, actor: email, now: serverNow() }, async (work) => {
     const { id, role } = await readInvitation(work.tx, token);
     await recordAudit(work, { action: 'invitation.accept', target: id, before: { email, role } });
     await createUser(work, { name, email, role }, account);

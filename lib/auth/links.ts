@@ -1,4 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
+import { serverNow } from '@/lib/db/clock';
 import { HOUR_MS } from '@/lib/time';
 
 export const hashOfLink = (token: string) => hash('sha256', token);
@@ -10,4 +11,4 @@ export function newLink(page: string, now: number, hours: number) {
 }
 
 /** Picks the row of a link that still works. */
-export const liveLink = (token: string) => ({ hash: hashOfLink(token), expiresAt: { gt: new Date() } });
+export const liveLink = (token: string) => ({ hash: hashOfLink(token), expiresAt: { gt: new Date(serverNow()) } });

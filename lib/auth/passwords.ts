@@ -4,6 +4,7 @@ import type { OneTimeLink } from '@/lib/contract/people';
 import { invalidFields, Problem } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { Db, Tx } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { iso } from '@/lib/time';
 import { liveLink, newLink } from './links';
 import { requireUser } from './people';
@@ -41,7 +42,7 @@ export async function changeOwnPassword(
   if (!current) throw new Problem(409, 'You sign in through the OIDC provider, and have no password here.');
   if (!(await verifyPassword({ hash: current, password: currentPassword }))) throw wrong();
   const hash = await hashPassword(newPassword);
-  await changePeople({ db, actor: user.email, now: Date.now() }, async (work) => {
+  await changePeople({ db, actor: user.email, now: serverNow() }, async (work) => {
     if ((await passwordHashOf(work.tx, user.id)) !== current) throw wrong();
     await setPassword(work, user, hash, 'user.change-password', session.id);
   });
@@ -71,7 +72,7 @@ export async function readResetLink(db: Tx, token: string): Promise<Person> {
 export async function acceptResetLink(db: Db, { token, password }: Record<'token' | 'password', string>) {
   const { email } = await readResetLink(db, token);
   const hash = await hashPassword(password);
-  await changePeople({ db, actor: email, now: Date.now() }, async (work) =>
+  await changePeople({ db, actor: email, now: serverNow() }, async (work) =>
     setPassword(work, await readResetLink(work.tx, token), hash, 'user.reset-password'),
   );
   return email;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Problem } from '@/lib/contract/problem';
 import type { Db, Tx } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { hashOfLink, newLink } from './links';
 import { changePeople, createUser, passwordAccount } from './users';
 
@@ -15,7 +16,7 @@ export const isSetupNeeded = async (db: Tx) => (await db.user.count({ where: { r
 /** A link that creates the admin account, unless there is one. Other replicas' links stay valid. */
 export async function issueSetupLink(db: Db, ownUrl: string): Promise<string | undefined> {
   if (!(await isSetupNeeded(db))) return undefined;
-  const { url, hash, expiresAt } = newLink(`${ownUrl}/setup`, Date.now(), SETUP_LINK_HOURS);
+  const { url, hash, expiresAt } = newLink(`${ownUrl}/setup`, serverNow(), SETUP_LINK_HOURS);
   await db.verification.create({ data: { id: randomUUID(), identifier: SETUP, value: hash, expiresAt } });
   return url;
 }
@@ -25,7 +26,7 @@ export async function createFirstAdmin(
   { token, name, email, password }: Record<'token' | 'name' | 'email' | 'password', string>,
 ) {
   const link = await db.verification.findFirst({
-    where: { identifier: SETUP, value: hashOfLink(token), expiresAt: { gt: new Date() } },
+    where: { identifier: SETUP, value: hashOfLink(token), expiresAt: { gt: new Date(serverNow()) } },
   });
   if (!(await isSetupNeeded(db))) throw alreadySetUp();
   if (!link) {
@@ -33,7 +34,7 @@ export async function createFirstAdmin(
   }
 
   const account = await passwordAccount(password);
-  await changePeople({ db, actor: email, now: Date.now() }, async (work) => {
+  await changePeople({ db, actor: email, now: serverNow() }, async (work) => {
     if (!(await isSetupNeeded(work.tx))) throw alreadySetUp();
     await work.tx.verification.deleteMany({ where: { identifier: SETUP } });
     await createUser(work, { name, email, role: 'admin' }, account);

@@ -84,6 +84,12 @@ export interface DriftEvidence extends Pick<ScanFinding, 'expected' | 'found' | 
   firstRevision?: string;
 }
 
+/** `source.clock`. */
+export interface ClockEvidence {
+  /** How far the sender's clock is ahead of the server's, to the minute. Negative where it is behind. */
+  offsetSeconds: number;
+}
+
 /** `source.overdue`. */
 export interface OverdueEvidence {
   lastArrivedAt: string;

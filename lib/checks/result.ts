@@ -1,3 +1,4 @@
+import type { Resolution } from '@/lib/contract/findings';
 import type { Severity } from '@/lib/report/fields';
 import type { Labels } from '@/lib/report/labels';
 import type { Thresholds } from './thresholds';
@@ -25,6 +26,8 @@ export interface Result<Evidence extends object = object> {
   passes: 'rest' | readonly string[];
   /** Keys that stay as they are, whatever `passes` says. */
   except?: readonly string[];
+  /** How the findings that `passes` covers end, where the check did not see them pass. */
+  endsAs?: Extract<Resolution, 'superseded' | 'stopped' | 'unreported'>;
 }
 
 export const PASS: Result<never> = { failures: [], passes: 'rest' };
@@ -35,7 +38,7 @@ export const fail = <Evidence extends object>(failure: Omit<Failure<Evidence>, '
   passes: [],
 });
 
-export const hasPassed = (result: Result) => result.passes === 'rest' && result.failures.length === 0;
+export const hasPassed = (result: Result) => result.passes === 'rest' && result.failures.length === 0 && !result.endsAs;
 
 /** Results by check id. */
 export type Results = Map<string, Result>;

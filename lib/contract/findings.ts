@@ -8,7 +8,11 @@ export const AREAS = ['metadata', 'boot', 'controller', 'drift', 'source'] as co
 export type Area = (typeof AREAS)[number];
 
 const FINDING_STATES = ['open', 'resolved'] as const;
-export const resolution = z.enum(['fixed', 'retired', 'expired']);
+export const resolution = z.enum(['fixed', 'retired', 'expired', 'superseded', 'stopped', 'unreported']).meta({
+  description:
+    'Only `fixed` is a fix: the same check saw the same thing pass. `superseded`: a better finding took its place. ' +
+    "`stopped`: its node was switched off. `unreported`: the tool's file cannot tell a fix from not looking.",
+});
 export type Resolution = z.infer<typeof resolution>;
 
 export const finding = z

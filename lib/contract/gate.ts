@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { subjectId } from '@/lib/report/envelope';
+import { scopeName, subjectId } from '@/lib/report/envelope';
 import { exactText } from '@/lib/report/fields';
 
 export const proposalQuery = z.object({
@@ -10,7 +10,7 @@ export const proposalQuery = z.object({
 });
 export type ProposalQuery = z.infer<typeof proposalQuery>;
 
-export const gateQuery = proposalQuery.extend({ subject: subjectId });
+export const gateQuery = proposalQuery.extend({ subject: subjectId, scope: scopeName.optional() });
 export type GateQuery = z.infer<typeof gateQuery>;
 
 const reason = z.object({

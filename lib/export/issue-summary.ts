@@ -17,6 +17,9 @@ const bullets = (lines: Blocks) => lines.flatMap((line) => (line ? `- ${line}` :
 const ENDINGS = {
   fixed: 'fixed',
   retired: 'retired, not seen fixed',
+  superseded: 'replaced by a diagnosis, not seen fixed',
+  stopped: 'switched off, not seen fixed',
+  unreported: 'no longer reported, not seen fixed',
   expired: 'expired, not seen fixed',
   moved: 'moved to another issue',
 };

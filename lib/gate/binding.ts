@@ -5,15 +5,17 @@ import type { Db } from '@/lib/db/client';
 import { bindReport } from '@/lib/ingest/binding/report';
 import { whyNotItsToAsk } from '@/lib/ingest/binding/subject';
 import type { Tracking } from '@/lib/ingest/state';
-import type { Labels } from '@/lib/report/labels';
+import { findSubjectId } from '@/lib/queries/subjects';
+import { normalizeLabels, type Labels } from '@/lib/report/labels';
 import type { ScanReport } from '@/lib/report/scan';
 
 const forbidden = (path: string, message: string) =>
   new Problem(403, `${path} ${message}.`, { errors: [{ path, message }] });
 
-export async function requireSubjectWithin(db: Db, key: string, binding: Binding | undefined) {
+export async function requireSubjectWithin(db: Db, key: string, scope: string | undefined, binding?: Binding) {
   if (!binding) return;
-  const row = await db.subject.findUnique({ where: { key }, select: { labels: true, lastSeen: true, tracking: true } });
+  const id = await findSubjectId(db, key, scope);
+  const row = id && (await db.subject.findUnique({ where: { id } }));
   if (!row) return;
   const lastSeen = row.lastSeen?.getTime() ?? null;
   const why = whyNotItsToAsk({ labels: row.labels as Labels, tracking: row.tracking as Tracking, lastSeen }, binding);
@@ -25,6 +27,6 @@ export async function requireScanWithin(db: Db, scan: ScanReport, binding: Bindi
   if (!binding) return scan;
   const outcome = bindReport(scan, binding);
   if (!('report' in outcome)) throw forbidden(outcome.path, outcome.message);
-  await requireSubjectWithin(db, scan.subject, binding);
+  await requireSubjectWithin(db, scan.subject, normalizeLabels(outcome.report.labels).scope, binding);
   return outcome.report as ScanReport;
 }

@@ -5,6 +5,7 @@ import type { GateAnswer, ProposalQuery } from '@/lib/contract/gate';
 import type { Services } from '@/lib/db/services';
 import { mergeLabels } from '@/lib/ingest/labels';
 import { compileMatch } from '@/lib/match';
+import { findSubjectId } from '@/lib/queries/subjects';
 import { normalizeLabels, withPlace, type Labels } from '@/lib/report/labels';
 import type { ScanReport } from '@/lib/report/scan';
 import { answerOf, findingReasons } from './answer';
@@ -16,11 +17,14 @@ export async function gateProposal(
   query: ProposalQuery,
 ): Promise<GateAnswer> {
   const { subject } = report;
+  const id = await findSubjectId(db, subject, normalizeLabels(report.labels).scope);
   const [stored, entries] = await Promise.all([
-    db.subject.findUnique({
-      where: { key: subject },
-      select: { labels: true, findings: { where: { resolution: null }, select: { check: true, key: true } } },
-    }),
+    id === undefined
+      ? null
+      : db.subject.findUnique({
+          where: { id },
+          select: { labels: true, findings: { where: { resolution: null }, select: { check: true, key: true } } },
+        }),
     db.allowlistEntry.findMany({ where: { inForce: true }, select: { match: true } }),
   ]);
   const known = (stored?.labels ?? {}) as Labels;

@@ -1,14 +1,12 @@
 // The gate on what is stored for a subject.
-import type { Match } from '@/lib/contract/allowlist';
 import type { GateAnswer, GateQuery, GateReason } from '@/lib/contract/gate';
 import type { ScanCheck, Subject } from '@/lib/db/generated/client';
 import type { Services, Work } from '@/lib/db/services';
 import type { Tracking } from '@/lib/ingest/state';
-import { compileRunMatch, describeMatch } from '@/lib/match';
-import { inState } from '@/lib/queries/entries';
-import { withPlace, type Labels } from '@/lib/report/labels';
+import { findSubjectId } from '@/lib/queries/subjects';
 import { answerOf, findingReasons, FINDINGS_LISTED } from './answer';
 import { notRun, tooOld, unmetRequirements, type Run } from './requirements';
+import { staleEntries } from './stale-entries';
 
 type Scanned = Subject & { scanChecks: ScanCheck[] };
 
@@ -21,20 +19,6 @@ async function blockingFindings({ tx }: Work, { id }: Subject) {
     take: FINDINGS_LISTED,
   });
   return findingReasons(listed, await tx.finding.count({ where }));
-}
-
-async function staleEntries(work: Work, { key, labels, scanChecks }: Scanned): Promise<GateReason[]> {
-  const runs = scanChecks
-    .filter(({ completedAt }) => completedAt !== null)
-    .map(({ check }) => ({ check, subject: key, labels: withPlace(labels as Labels), keys: 'all' as const }));
-  const stale = await work.tx.allowlistEntry.findMany({ where: inState('stale', work), orderBy: { id: 'asc' } });
-  return stale
-    .filter(({ match }) => runs.some(compileRunMatch(match as Match)))
-    .map(({ id, match, source }) => ({
-      type: 'stale-entry',
-      message: `Allowlist entry ${id} (${describeMatch(match as Match)}) matches nothing. Remove it${source ? ` from ${source}` : ''}.`,
-      link: '/allowlist?state=stale',
-    }));
 }
 
 async function runsOf({ tx }: Work, { id, scanChecks }: Scanned, withKeys: boolean): Promise<Run[]> {
@@ -68,7 +52,8 @@ async function missingRuns(work: Work, subject: Scanned, query: GateQuery): Prom
 }
 
 async function reasonsFor(work: Work, query: GateQuery): Promise<GateReason[]> {
-  const subject = await work.tx.subject.findUnique({ where: { key: query.subject }, include: { scanChecks: true } });
+  const id = await findSubjectId(work.tx, query.subject, query.scope);
+  const subject = id && (await work.tx.subject.findUnique({ where: { id }, include: { scanChecks: true } }));
   if (!subject) return [notRun(`${query.subject} has reported nothing. Check the subject's spelling.`)];
   if (subject.retiredAt) return [notRun(`${query.subject} is retired, and has reported nothing since.`)];
   return [

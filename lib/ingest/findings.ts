@@ -112,7 +112,7 @@ export function applyResult(
   work: Workset,
   subject: SubjectState,
   check: string,
-  { failures, passes, except = [] }: Result,
+  { failures, passes, except = [], endsAs }: Result,
   at: number,
 ) {
   if (subject.findings.has(check)) {
@@ -120,7 +120,7 @@ export function applyResult(
     const passing = passes === 'rest' ? undefined : new Set(passes);
     for (const finding of openFindingsOf(subject, check)) {
       if (!failing.has(finding.key) && (passing?.has(finding.key) ?? true)) {
-        resolveFinding(work, subject, finding, 'fixed', at);
+        resolveFinding(work, subject, finding, endsAs ?? 'fixed', at);
       }
     }
   }

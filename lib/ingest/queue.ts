@@ -2,6 +2,7 @@ import type { Pool } from 'pg';
 import type { Thresholds } from '@/lib/checks/thresholds';
 import type { Binding } from '@/lib/contract/binding';
 import { Problem, type FieldError } from '@/lib/contract/problem';
+import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { transactPlainly } from '@/lib/db/driver';
 import { isUnavailable } from '@/lib/db/transaction';
@@ -47,7 +48,7 @@ export function createIngest(
     // One that lost a race, for a new subject most likely, runs again alone, where it cannot lose another.
     let attempts = 0;
     return transactPlainly(pool, (tx) =>
-      commitReports({ tx, thresholds, now: Date.now() }, batch, { alone: attempts++ > 0 }),
+      commitReports({ tx, thresholds, now: serverNow() }, batch, { alone: attempts++ > 0 }),
     );
   }
 

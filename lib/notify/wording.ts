@@ -31,6 +31,9 @@ const OPENINGS: Partial<Record<DeliveryEvent, string>> = {
 const ENDINGS: Record<IssueResolution, [string, string]> = {
   fixed: ['Fixed', 'A new report showed its last finding fixed.'],
   retired: ['Closed without a fix', 'Its last finding was retired.'],
+  superseded: ['Closed without a fix', 'Another finding now says more.'],
+  stopped: ['Closed without a fix', 'Its last node was switched off.'],
+  unreported: ['Closed with no fix seen', 'Its last finding is no longer reported.'],
   expired: ['Closed without a fix', 'Its last subject expired.'],
   moved: ['Closed without a fix', 'Its last finding moved to another issue, since the cause or the place changed.'],
 };

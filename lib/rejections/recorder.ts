@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { logSparingly } from '@/lib/log/sparing';
 import { keyOf, Pending, type Tally } from './pending';
 import { saveRejections } from './store';
@@ -18,7 +19,7 @@ export function createRecorder(db: Db, log: Logger) {
     const tallies = pending.take();
     if (tallies.length === 0) return;
     try {
-      await saveRejections(db, tallies, Date.now());
+      await saveRejections(db, tallies, serverNow());
     } catch (err) {
       logSparingly(log, { level: 'warn', topic: 'unsaved', fields: { err }, message: 'could not save rejections' });
       for (const tally of tallies) keep(tally);
@@ -34,7 +35,7 @@ export function createRecorder(db: Db, log: Logger) {
 
   return {
     record(rejection: Omit<Tally, 'firstAt' | 'lastAt'>) {
-      const now = Date.now();
+      const now = serverNow();
       const tally = { ...rejection, firstAt: now, lastAt: now };
       const topic = rejection.sender === null ? 'rejected without a token' : 'rejected';
       logSparingly(log, { level: 'warn', topic, key: keyOf(tally), fields: rejection, message: 'rejected reports' });

@@ -17,6 +17,9 @@ export const bootReport = z
     kind: z.literal('boot'),
     ...envelope,
     provisioner: observedText(64).nullish(),
+    fromConsole: flag.meta({
+      description: "It was made from the node's console log, so it is no sign that the node's agent reports.",
+    }),
     outcome: z.enum(['booted', 'running', 'failed']),
     error: loggedText(1024).nullish().meta({ description: 'Why a `failed` boot failed.' }),
     elapsedMs: milliseconds.nullish(),

@@ -3,6 +3,10 @@ import { labelsInput } from './labels';
 
 export const subjectId = identifier(256);
 
+export const scopeName = identifier(256).meta({
+  description: 'Without it: the only subject with this id, or else the one in the scope `default`.',
+});
+
 /** The fields of every kind of report. */
 export const envelope = {
   subject: subjectId.meta({ description: 'A stable id; for a node, its instance id.' }),

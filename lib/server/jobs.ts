@@ -1,3 +1,4 @@
+import { serverNow } from '@/lib/db/clock';
 import { startRecurring } from '@/lib/jobs/recurring';
 import { runRetention } from '@/lib/retention/pass';
 import type { Running } from './running';
@@ -6,5 +7,5 @@ export const startJobs = ({ db, pool, log, settings: { thresholds, retention } }
   startRecurring(pool, log, {
     name: 'retention',
     everySeconds: 3600,
-    run: (signal) => runRetention({ db, thresholds, now: Date.now(), signal }, retention),
+    run: (signal) => runRetention({ db, thresholds, now: serverNow(), signal }, retention),
   });

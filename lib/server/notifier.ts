@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { serverNow } from '@/lib/db/clock';
 import { isUnavailable } from '@/lib/db/transaction';
 import { applyDue } from '@/lib/expiry/due';
 import { claimDestinations } from '@/lib/notify/lease';
@@ -10,7 +11,7 @@ const IDLE_POLL_MS = 5000;
 
 /** Looks for work every second. Each destination is served on its own, so a dead one holds up no other. */
 export async function startNotifier({ db, log, settings, installation }: Running) {
-  const notifier = { db, installation, timing: settings.notificationTiming, clock: Date.now };
+  const notifier = { db, installation, timing: settings.notificationTiming, clock: serverNow };
   const stopping = new AbortController();
   const { signal } = stopping;
   const turns = new Set<Promise<void>>();
@@ -22,7 +23,7 @@ export async function startNotifier({ db, log, settings, installation }: Running
   async function poll() {
     if ((await db.destination.count()) === 0) return IDLE_POLL_MS;
     // An ack ends, and a sender becomes overdue, also when no request arrives.
-    await applyDue({ db, thresholds: settings.thresholds, now: Date.now() }).catch(complain);
+    await applyDue({ db, thresholds: settings.thresholds, now: serverNow() }).catch(complain);
     for (const lease of await claimDestinations(notifier)) {
       const turn = serveDestination(notifier, lease, log, signal)
         .catch(complain)

@@ -26,7 +26,7 @@ export const gateRoutes = [
     refusesEmpty: true,
     response: gateAnswer,
     async handle({ services, caller, query }) {
-      await requireSubjectWithin(services.db, query.subject, caller.binding);
+      await requireSubjectWithin(services.db, query.subject, query.scope, caller.binding);
       return gateSubject(services, query);
     },
   }),

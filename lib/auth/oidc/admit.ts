@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { OidcRefusal } from '@/lib/contract/people';
 import { recordAudit } from '@/lib/db/audit';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import type { User } from '@/lib/db/generated/client';
 import { applyChange, changePeople, createUser, endSessions, isLastAdmin, OIDC, type Changing } from '../users';
 import type { Identity } from './claims';
@@ -46,7 +47,7 @@ async function admitFirstTime(work: Changing, accountId: string, identity: Ident
 
 /** Makes, finds or links the account of someone whom the provider vouches for, and sets their role. Or says why not. */
 export const admit = (db: Db, accountId: string, identity: Identity) =>
-  changePeople({ db, actor: 'oidc', now: Date.now() }, async (work) => {
+  changePeople({ db, actor: 'oidc', now: serverNow() }, async (work) => {
     const known = await work.tx.user.findFirst({ where: { accounts: { some: { providerId: OIDC, accountId } } } });
     return known ? admitAgain(work, known, identity) : admitFirstTime(work, accountId, identity);
   });

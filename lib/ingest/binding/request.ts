@@ -1,5 +1,6 @@
 import type { Binding } from '@/lib/contract/binding';
 import type { IngestAnswer } from '@/lib/contract/ingest';
+import { serverNow } from '@/lib/db/clock';
 import type { Report } from '@/lib/report';
 import type { ParsedReports } from '@/lib/report/body';
 import type { Ingest } from '../queue';
@@ -12,7 +13,7 @@ export async function ingestWithin(
   { reports, rejected: invalid }: ParsedReports,
 ): Promise<{ answer: IngestAnswer; first?: Report }> {
   if (!binding) {
-    const { accepted, stale } = await ingest(reports, Date.now());
+    const { accepted, stale } = await ingest(reports, serverNow());
     return { answer: { accepted, stale, rejected: invalid }, first: reports[0] };
   }
 
@@ -28,7 +29,7 @@ export async function ingestWithin(
     else rejected.push({ index, ...outcome, subject: report.subject });
   }
 
-  const { accepted, stale, refused } = await ingest([...permitted.keys()], Date.now(), binding);
+  const { accepted, stale, refused } = await ingest([...permitted.keys()], serverNow(), binding);
   let first: Report | undefined;
   for (const [report, index] of permitted) {
     const refusal = refused?.get(report);

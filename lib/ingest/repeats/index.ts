@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Pool } from 'pg';
 import type { Thresholds } from '@/lib/checks/thresholds';
 import type { Binding } from '@/lib/contract/binding';
+import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { packageVersion } from '@/lib/package';
 import { decodeBody, parseDecoded, readItems, type ParsedReports } from '@/lib/report/body';
@@ -57,7 +58,7 @@ async function parseGlanced(glances: Glance[]): Promise<ParsedReports | undefine
   return parsed;
 }
 
-export function createSift(pool: Pool, thresholds: Thresholds, lanes: number, clock = Date.now): Sift {
+export function createSift(pool: Pool, thresholds: Thresholds, lanes: number, clock = serverNow): Sift {
   // Another version, or other thresholds, may judge the same report differently.
   const judge = hash('sha256', JSON.stringify([packageVersion(), thresholds]), 'base64url').slice(0, 8);
 

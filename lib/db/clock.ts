@@ -1,0 +1,2 @@
+/** The server's time, in epoch milliseconds. */
+export const serverNow = () => Date.now();

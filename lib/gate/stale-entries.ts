@@ -1,0 +1,23 @@
+import type { Match } from '@/lib/contract/allowlist';
+import type { GateReason } from '@/lib/contract/gate';
+import type { ScanCheck, Subject } from '@/lib/db/generated/client';
+import type { Work } from '@/lib/db/services';
+import { compileRunMatch, describeMatch } from '@/lib/match';
+import { inState } from '@/lib/queries/entries';
+import { withPlace, type Labels } from '@/lib/report/labels';
+
+type Scanned = Subject & { scanChecks: ScanCheck[] };
+
+export async function staleEntries(work: Work, { key, labels, scanChecks }: Scanned): Promise<GateReason[]> {
+  const runs = scanChecks
+    .filter(({ completedAt }) => completedAt !== null)
+    .map(({ check }) => ({ check, subject: key, labels: withPlace(labels as Labels), keys: 'all' as const }));
+  const stale = await work.tx.allowlistEntry.findMany({ where: inState('stale', work), orderBy: { id: 'asc' } });
+  return stale
+    .filter(({ match }) => runs.some(compileRunMatch(match as Match)))
+    .map(({ id, match, source }) => ({
+      type: 'stale-entry',
+      message: `Allowlist entry ${id} (${describeMatch(match as Match)}) matches nothing. Remove it${source ? ` from ${source}` : ''}.`,
+      link: '/allowlist?state=stale',
+    }));
+}
