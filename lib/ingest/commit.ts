@@ -6,10 +6,11 @@ import { sql, textArray, writeRows } from '@/lib/db/sql';
 import { foldPermitted } from './binding/commit';
 import { openFindingsOf, refileFindings } from './findings';
 import type { Arrived } from './fold';
-import { loadMemories, loadScanChecks, lockSubjects, newSubjects, worksetOf } from './load';
+import { loadMemories, lockSubjects, newSubjects, worksetOf } from './load';
 import { adoptListedNames, joinListedNames } from './names';
 import { saveWorkset } from './save';
 import { noteArrivals } from './save/arrivals';
+import { loadScanChecks } from './scan-checks';
 import type { SubjectState } from './state';
 import type { Workset } from './workset';
 

@@ -6,14 +6,7 @@ import { bigintArray, jsonb, rowsOf, sql, toMillis, tuplesOf, type Sql } from '@
 import type { Labels } from '@/lib/report/labels';
 import { loadDowntimes } from './downtime';
 import { holdFinding } from './findings';
-import {
-  Tracked,
-  type FindingState,
-  type ScanCheckState,
-  type SubjectState,
-  type Tracking,
-  type Verdict,
-} from './state';
+import { Tracked, type FindingState, type SubjectState, type Tracking, type Verdict } from './state';
 import { Workset } from './workset';
 
 type SubjectRow = [
@@ -33,7 +26,8 @@ type SubjectRow = [
   tracking: Tracking,
 ];
 
-const byId = (subjects: Iterable<SubjectState>) => new Map([...subjects].map((subject) => [subject.id, subject]));
+export const byId = (subjects: Iterable<SubjectState>) =>
+  new Map([...subjects].map((subject) => [subject.id, subject]));
 
 // Spelt out, with every field present, so that all subjects have one shape: spreading them made ingest a third slower.
 function toSubject(row: SubjectRow, isNew = false): SubjectState {
@@ -123,22 +117,5 @@ export async function loadMemories(tx: RawTx, wanted: Map<SubjectState, Set<stri
   for (const { subject_id: id, key, value } of rows) {
     const subject = subjects.get(id);
     if (subject) (subject.memory ??= new Tracked()).set(key, value);
-  }
-}
-
-export async function loadScanChecks(tx: RawTx, scanned: Iterable<SubjectState>) {
-  const subjects = byId(scanned);
-  if (subjects.size === 0) return;
-  // The keys that passed are only ever replaced, so they are not read.
-  const rows = await rowsOf<ScanCheckState & { subjectId: number; check: string }>(
-    tx,
-    sql`
-      SELECT subject_id AS "subjectId", check_id AS "check", status, message, tool, revision, '[]'::json AS passed,
-        ${toMillis(sql`observed_at`)} AS "observedAt", ${toMillis(sql`completed_at`)} AS "completedAt"
-      FROM scan_checks WHERE subject_id = ANY(${bigintArray(subjects.keys())})`,
-  );
-  for (const { subjectId, check, ...state } of rows) {
-    const subject = subjects.get(subjectId);
-    if (subject) (subject.scanChecks ??= new Tracked()).set(check, state);
   }
 }

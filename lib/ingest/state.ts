@@ -3,8 +3,8 @@ import type { Resolution } from '@/lib/contract/findings';
 import type { NodeKind, ReportKind } from '@/lib/report';
 import type { Severity } from '@/lib/report/fields';
 import type { Labels, Place } from '@/lib/report/labels';
-import type { ScanStatus } from '@/lib/report/scan';
 import type { HistoryMarks } from './history';
+import type { ScanCheckState } from './scan-checks';
 
 export type Verdict = 'correct' | 'wrong' | 'unknown';
 
@@ -84,16 +84,6 @@ export interface FindingState {
   openedAt: number;
   lastSeen: number;
   resolvedAt: number | null;
-}
-
-export interface ScanCheckState {
-  status: ScanStatus;
-  message: string | null;
-  tool: string | null;
-  revision: string | null;
-  passed: string[];
-  observedAt: number;
-  completedAt: number | null;
 }
 
 /** The columns of a subject that a repeat report leaves alone. */

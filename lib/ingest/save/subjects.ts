@@ -1,6 +1,7 @@
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, fromMillis, sql, textArray, writeRows } from '@/lib/db/sql';
 import { foldName } from '../names';
+import { saveScanChecks } from '../scan-checks';
 import type { SubjectState } from '../state';
 
 // Labels and lists are replaced, never altered, so comparing references is enough.
@@ -104,29 +105,6 @@ async function saveMemories(tx: RawTx, subjects: SubjectState[]) {
     (rows) =>
       sql`DELETE FROM memories USING ${rows} AS r(id bigint, key text) WHERE subject_id = r.id AND memories.key = r.key`,
   );
-}
-
-async function saveScanChecks(tx: RawTx, subjects: SubjectState[]) {
-  await writeRows(
-    tx,
-    subjects.flatMap(({ id, scanChecks }) =>
-      [...(scanChecks?.changed ?? [])].map(([check, state]) => ({ id, check, ...state })),
-    ),
-    (rows) => sql`
-      INSERT INTO scan_checks (subject_id, check_id, status, message, tool, revision, passed, observed_at, completed_at)
-      SELECT id, "check", status, message, tool, revision, passed, ${fromMillis(sql`"observedAt"`)},
-        ${fromMillis(sql`"completedAt"`)}
-      FROM ${rows} AS r(id bigint, "check" text, status scan_status, message text, tool text, revision text,
-        passed jsonb, "observedAt" bigint, "completedAt" bigint)
-      ON CONFLICT (subject_id, check_id) DO UPDATE SET status = excluded.status, message = excluded.message,
-        tool = excluded.tool, revision = excluded.revision, passed = excluded.passed,
-        observed_at = excluded.observed_at, completed_at = excluded.completed_at`,
-  );
-  // A retired subject's findings are gone without a fix, so its old scans must not count as clean ones.
-  const retired = subjects.filter(({ retiredAt, tracking }) => retiredAt !== null && tracking.newest?.scan);
-  if (retired.length > 0) {
-    await tx.$executeRaw`DELETE FROM scan_checks WHERE subject_id = ANY(${bigintArray(retired.map(({ id }) => id))})`;
-  }
 }
 
 export async function saveSubjects(tx: RawTx, subjects: SubjectState[]) {
