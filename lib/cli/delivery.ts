@@ -42,12 +42,15 @@ export class Delivery {
       if (sent < queue.length) note(`Sent ${formatCount(sent)} of ${plural(queue.length, 'report')}`);
     };
     const reports = queue.map(({ report }) => report);
-    const { accepted, stale, rejected } = await client.sendReports(reports, { onProgress }).catch((error: unknown) => {
+    const answer = await client.sendReports(reports, { onProgress }).catch((error: unknown) => {
       if (answered > 0) note(`Stopped after ${plural(answered, 'report')}. It is safe to send them all again.`);
       throw error;
     });
+    const { accepted, stale, rejected, retired, notes = [] } = answer;
+    for (const each of notes) note(each);
     for (const rejection of rejected) this.reject(queue[rejection.index]?.origin() ?? 'A report', rejection);
-    print(`${formatCount(accepted)} accepted, ${formatCount(stale)} stale, ${formatCount(this.rejections)} rejected`);
+    const counts = `${formatCount(accepted)} accepted, ${formatCount(stale)} stale, ${formatCount(this.rejections)} rejected`;
+    print(retired === undefined ? counts : `${counts}; ${plural(retired, 'node')} retired`);
     return this.exitCode();
   }
 

@@ -59,6 +59,8 @@ export function createClient(options: ClientOptions): Client {
       const answer = isOversized ? OVERSIZED : await ingest('/reports', lines.join(''));
       total.accepted += answer.accepted;
       total.stale += answer.stale;
+      if (answer.retired !== undefined) total.retired = (total.retired ?? 0) + answer.retired;
+      if (answer.notes) total.notes = [...new Set([...(total.notes ?? []), ...answer.notes])];
       for (const rejection of answer.rejected) total.rejected.push({ ...rejection, index: offset + rejection.index });
       onProgress?.(offset + lines.length);
     }

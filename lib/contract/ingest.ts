@@ -6,6 +6,14 @@ export const ingestAnswer = z
     accepted: z.int(),
     stale: z.int(),
     rejected: z.array(fieldError.extend({ index: z.int(), subject: z.string().optional() })),
+    retired: z
+      .int()
+      .optional()
+      .meta({ description: 'How many nodes its `complete` inventories retired, if it has any.' }),
+    notes: z
+      .array(z.string())
+      .optional()
+      .meta({ description: 'What the sender should know of reports that were taken.' }),
   })
   .meta({ id: 'IngestAnswer' });
 
