@@ -4,7 +4,7 @@ import type { CheckContext, Result, Results } from './result';
 /** A check on one kind of report from a node. */
 export interface NodeCheck<Report, Context = CheckContext> {
   id: string;
-  /** The title of an issue, by cause. It names no place and no count. */
+  /** The title of an issue, by cause. It names no place and no count, and comes after the facet if there is one. */
   titles: Record<string, string>;
   judge(report: Report, context: Context): Result;
 }

@@ -19,23 +19,29 @@ export interface Heading extends Place {
   title: string;
   check: string;
   cause: string;
+  facet: string;
   subject: string | null;
 }
 
 /** Findings with the same group key are one issue. */
 export function groupKeyOf({ check, cause, facet, subject, labels }: Groupable): string {
-  const shared = isNodeCheck(check) ? [cause, labels.platform, labels.region] : [subject, facet];
+  const shared = isNodeCheck(check)
+    ? [cause, labels.platform, labels.region, ...(facet ? [facet] : [])]
+    : [subject, facet];
   return hash('sha256', JSON.stringify([check, labels.scope, ...shared]), 'base64url');
 }
 
 function titleOf(finding: Groupable): string {
-  if (isNodeCheck(finding.check)) return NODE_ISSUE_TITLES[finding.check]?.[finding.cause] ?? finding.check;
+  if (isNodeCheck(finding.check)) {
+    const title = NODE_ISSUE_TITLES[finding.check]?.[finding.cause] ?? finding.check;
+    return finding.facet ? `${finding.facet} ${title}` : title;
+  }
   if (finding.check === OVERDUE_CHECK) return 'A sender has stopped reporting';
   return finding.check.startsWith('controller.') ? controllerIssueTitle(finding) : scanIssueTitle(finding.check);
 }
 
 export function headingOf(finding: Groupable): Heading {
-  const { check, cause, subject, labels, ownLabels } = finding;
+  const { check, cause, facet, subject, labels, ownLabels } = finding;
   // A scan's findings may each have a place of their own, and none of those is the whole issue's.
   const { scope } = labels;
   const platform = ownLabels.platform ? UNKNOWN : labels.platform;
@@ -44,6 +50,7 @@ export function headingOf(finding: Groupable): Heading {
     title: titleOf(finding),
     check,
     cause,
+    facet,
     scope,
     platform,
     region,

@@ -3,6 +3,7 @@ import { commandWord } from '@/lib/checks/node-check';
 import { UNKNOWN, type Failure } from '@/lib/checks/result';
 import { clip } from '@/lib/text/wording';
 import type { BootCheck } from './check';
+import { unitFamilyOf } from './unit-family';
 
 const CANNOT_BIND = /cannot assign requested address/i;
 const MAX_MESSAGE_LENGTH = 1024;
@@ -20,6 +21,7 @@ function failureOf(unit: string, message: string): Failure<UnitEvidence> {
   const advice = bindLine ? BIND_ADVICE : 'Fix what it names.';
   return {
     key: unit,
+    facet: unitFamilyOf(unit),
     cause: bindLine ? 'bind-address' : 'failed',
     severity: 'warning',
     summary: quoted ? `${unit} failed: ${quoted}.` : `${unit} failed.`,
@@ -31,8 +33,8 @@ function failureOf(unit: string, message: string): Failure<UnitEvidence> {
 export const units: BootCheck = {
   id: 'boot.units',
   titles: {
-    'bind-address': 'A service cannot bind to its address',
-    failed: 'A service failed at boot',
+    'bind-address': 'cannot bind to its address',
+    failed: 'failed at boot',
   },
   judge({ failedUnits }) {
     if (!failedUnits) return UNKNOWN;
