@@ -1,0 +1,111 @@
+// Each fixture was written by a release, with `npm run db:fixture` in its checkout: 0001_initial by commit d6c0634.
+// Never change one. If a migration is meant to change what the API says of old data, say so here.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { packagePath } from '@/lib/package';
+import { RETENTION_VARIABLES } from '@/lib/server/settings/retention';
+import { apiOf } from '../support/api';
+import { allOf, upload } from '../support/busy-installation';
+import { bootwatch } from '../support/cli';
+import { signIn } from '../support/installation';
+import { emptyStorage, serverOn } from '../support/restored';
+
+const releases = packagePath('e2e/api/fixtures/releases');
+
+// A fixture grows old, and retention would then take what the test looks for.
+const KEEP_ALL = Object.fromEntries(RETENTION_VARIABLES.map((name) => [name, '36500']));
+
+/** By list, the fields that the passing of time or the test's own calls change. */
+const UNSTEADY = {
+  '/issues': ['trend'],
+  '/nodes?retired=any': ['regionIsSilent'],
+  '/regions': ['silent'],
+  '/scans': ['overdueSince'],
+  '/allowlist': ['state'],
+};
+
+// The release had one issue for all of a region's failed units. Each unit now has its own.
+const isOfUnits = ({ check }) => check === 'boot.units';
+
+const keyOf = ({ id, subject, check, scope, platform, region }) =>
+  id ?? [subject, check, region && scope, platform, region].join();
+const without = (item, fields = []) =>
+  Object.fromEntries(Object.entries(item).filter(([name]) => !fields.includes(name)));
+
+async function expectLists(server, lists) {
+  const unitIssues = lists['/issues'].filter(isOfUnits).map(({ id }) => `/issues/${id}/events`);
+  for (const [path, old] of Object.entries(lists)) {
+    if (path === '/invitations' || unitIssues.includes(path)) continue;
+    const isPaged = path !== '/notifications/destinations';
+    const items = isPaged ? await allOf(server, path) : (await apiOf(server).get(path)).items;
+    const found = new Map(items.map((item) => [keyOf(item), item]));
+    for (const item of old) {
+      if (path === '/issues' && isOfUnits(item)) continue;
+      const expected = without(item, isOfUnits(item) ? ['issueId'] : UNSTEADY[path]);
+      expect(found.get(keyOf(item)), `${path}: ${keyOf(item)}`).toMatchObject(expected);
+    }
+    const counted = (all) => all.filter((item) => path !== '/issues' || !isOfUnits(item)).length;
+    if (path !== '/audit') expect(counted(items), path).toBe(counted(old));
+  }
+}
+
+async function expectUnitsToKeepTheirTriage(server, lists) {
+  const api = apiOf(server);
+  const commentsIn = (events) => events.filter(({ type }) => type === 'commented').map((each) => without(each, ['id']));
+  const now = new Map((await allOf(server, '/findings?check=boot.units')).map(({ id, issueId }) => [id, issueId]));
+  const findings = lists['/findings'].filter(isOfUnits);
+  expect(findings).not.toEqual([]);
+  for (const { id, issueId } of findings) {
+    const { status, ack, assignee } = lists['/issues'].find((issue) => issue.id === issueId);
+    expect(await api.get(`/issues/${now.get(id)}`)).toMatchObject({ status, ack, assignee });
+    const events = await allOf(server, `/issues/${now.get(id)}/events`);
+    expect(commentsIn(events)).toMatchObject(commentsIn(lists[`/issues/${issueId}/events`]));
+  }
+}
+
+/** The same fault again is the same finding, and the fix closes it. */
+async function expectFindingsToGoOn(server, { faults, lists }) {
+  const statesOf = (findings) => findings.map(({ id, resolution }) => `${id} ${resolution}`).sort();
+  for (const [subject, { fault, fix }] of Object.entries(faults)) {
+    const old = lists['/findings'].filter((finding) => finding.subject === subject);
+    expect(old).not.toEqual([]);
+    await upload(server, fault);
+    expect(statesOf(await allOf(server, `/findings?subject=${subject}`)), subject).toEqual(statesOf(old));
+    await upload(server, fix);
+    const fixed = old.map(({ id }) => ({ id, resolution: 'fixed' }));
+    expect(statesOf(await allOf(server, `/findings?subject=${subject}`)), subject).toEqual(statesOf(fixed));
+  }
+}
+
+async function expectWhole(server, expected) {
+  const api = apiOf(server);
+  expect(await api.get('/doctor')).toMatchObject({ ok: true, differences: [] });
+  await expectLists(server, expected.lists);
+  await expectUnitsToKeepTheirTriage(server, expected.lists);
+  const [path, query] = expected.history.path.split('?');
+  expect((await api.get(path, new URLSearchParams(query))).items).toMatchObject(expected.history.items);
+
+  expect((await signIn(server)).status).toBe(200);
+  await api.answer(200, 'GET', '/me', { token: expected.token });
+  await expectFindingsToGoOn(server, expected);
+  expect(await api.get('/doctor')).toMatchObject({ ok: true, differences: [] });
+}
+
+describe.each(readdirSync(releases))('the release with storage format %s', (format) => {
+  const file = (name: string) => `${releases}/${format}/${name}`;
+  const expected = JSON.parse(gunzipSync(readFileSync(file('expected.json.gz'))).toString());
+
+  test('its data folder opens whole', async () => {
+    const storage = await emptyStorage({ embedded: true });
+    execFileSync('tar', ['-xJf', file('data.tar.xz'), '--no-same-owner', '-C', storage.BOOTWATCH_DATA_DIR]);
+    await expectWhole(await serverOn(storage, KEEP_ALL), expected);
+  });
+
+  test('its backup is restored whole', async () => {
+    const env = await emptyStorage();
+    expect(await bootwatch(['restore', file('backup.gz')], { env })).toMatchObject({ code: 0, stderr: '' });
+    await expectWhole(await serverOn(env, { ...KEEP_ALL, BOOTWATCH_AUTH_SECRET: expected.secret }), expected);
+  });
+});
