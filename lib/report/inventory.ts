@@ -4,6 +4,8 @@ import { envelope, promise, subjectId } from './envelope';
 import { list, observedText, time } from './fields';
 import { labelsInput } from './labels';
 
+export const MAX_INVENTORY_NOTES = 20;
+
 const listedNode = z.object({
   subject: subjectId,
   name: observedText(256).nullish(),
@@ -27,6 +29,9 @@ export const inventoryReport = z
     force: z.boolean().nullish(),
     expectAgent: z.object({ createdAfter: time.nullish(), match: matchFields.nullish() }).nullish(),
     nodes: list(listedNode, 100_000),
+    notes: list(observedText(2000), MAX_INVENTORY_NOTES).nullish().meta({
+      description: "What was left out or assumed in making the list. The answer and its nodes' pages repeat them.",
+    }),
   })
   .refine(({ complete, force, nodes }) => !complete || force || nodes.length > 0, {
     path: ['nodes'],

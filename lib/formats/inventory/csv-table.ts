@@ -8,6 +8,8 @@ export interface Row {
   cells: string[];
 }
 
+export const rowError = ({ line }: Row, problem: string) => new FormatError(`Line ${line} ${problem}.`);
+
 const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_TITLE_LINES = 30;
 const MAX_HEADER_LENGTH = 16_384;

@@ -60,6 +60,49 @@ test('a list of names is enough, and a resource id is a name', () => {
   expect(nodesOf('subject,state\nVM-1,on\nvm-2,terminated')).toEqual([{ subject: 'VM-1', state: 'running' }]);
 });
 
+test('an id is kept as written, unless it is one that the agent sends in lower case', () => {
+  const uuid = '02AAB8A4-74EF-476E-8182-F6D2BA4166A6';
+  expect(nodesOf(`id\nWeb-01\nweb-01\n${uuid}\nI-0A1B2C3D`).map(({ subject }) => subject)).toEqual([
+    'Web-01',
+    'web-01',
+    uuid.toLowerCase(),
+    'i-0a1b2c3d',
+  ]);
+  expect(nodesOf(`subject\n${uuid}`)[0].subject).toBe(uuid);
+});
+
+test.each([
+  'id,Power,Creation date,Cloud\nx1,off,2026-01-01,aws',
+  'Server ID,VM state,Created on,Provider\nx1,Shut down,2026-01-01,Amazon Web Services',
+  'id,Running?,Date created,platform\nx1,No,2026-01-01,EC2',
+  'id,State,Power state,Launch date,Cloud provider\nx1,active,poweredOff,2026-01-01,AWS',
+])('other spellings: %j', (file) => {
+  const { nodes, notes } = imported(inventoryCsv, file);
+  expect(nodes).toEqual([
+    { subject: 'x1', state: 'stopped', createdAt: '2026-01-01T00:00:00.000Z', labels: { platform: 'aws' } },
+  ]);
+  expect(notes).toBeUndefined();
+});
+
+test.each([
+  ['id,state,Owner,,Empty,state\na,on,kim,x,,off', [/not used: "Owner", column 4 and "state"\./]],
+  ['id,Strom\na,aus', [/not used: "Strom"\./, /every node counts as running/]],
+  ['id,state\na,off\nb,\nc,Unknown', [/running, for want of a state: 2 rows, from line 3/]],
+  ['id,state,Platform,Cloud\na,on,Linux/UNIX,prod-eu', [/not used: "Platform" and "Cloud"/]],
+  [`id,state${',x'.repeat(30)}\na,on${',1'.repeat(30)}`, [/"x" and 5 others\./]],
+])('%#: says what it left out or assumed', (file, notes) => {
+  expect(imported(inventoryCsv, file).notes).toEqual(notes.map((note) => expect.stringMatching(note)));
+});
+
+test("a word that clouds use differently is read as the row's cloud means it", () => {
+  const states = (file, query?) => imported(inventoryCsv, file, query).nodes.map(({ state }) => state);
+  expect(states('id,state,platform\na,TERMINATED,gcp\nb,terminated,aws\nc,pending,aws')).toEqual([
+    'stopped',
+    'running',
+  ]);
+  expect(states('id,state\na,TERMINATED', { 'label.platform': 'gcp' })).toEqual(['stopped']);
+});
+
 test.each([
   ['2026-02-27 09:30', '2026-02-27T09:30'],
   ['2026/2/27', '2026-02-27T00:00'],
@@ -81,6 +124,8 @@ test.each([
   ['id,created\na,03/02/2026', /Line 2 .*day or month first/],
   ['id,created\na,2026-02-30', /Line 2 .*unreadable/],
   ['id,state\n\na,sleepy', /Line 3 has an unknown state/],
+  ['id,state,Power\na,active,4', /Line 2 has an unknown state in "Power"/],
+  ['id,Lifecycle\na,running\nb,stopped', /Line 3 seems to have a state in "Lifecycle"/],
   ['id,name,state\n,,running', /Line 2 has neither/],
   ['id,name,state\na,b,running\nc,d', /Line 3 has 2 columns, and the header 3/],
   ['id,name\na,"b\nc,d', /line 2 has a quote that is not closed/],
@@ -100,7 +145,7 @@ test('any table gives nodes or a refusal, and nothing of other columns', () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(cell, cell, cell)), (rows) => {
       const quoted = rows.map((cells) => `${cells.map((text) => `"${text.replaceAll('"', '""')}"`)},hunter2\n`);
-      const result = resultOrRefusal(() => nodesOf(`id,state,created,password\n${quoted.join('')}`));
+      const result = resultOrRefusal(() => imported(inventoryCsv, `id,state,created,password\n${quoted.join('')}`));
       expect(JSON.stringify(result)).not.toContain('hunter2');
     }),
     { seed: 6, numRuns: 500 },

@@ -6,6 +6,7 @@ import { type Format, FormatError, type ImportOptions } from '../format';
 import { type Located, requireValues } from '../read/json';
 import { expectShape } from '../read/shape';
 import { readYamlDocuments } from '../read/yaml';
+import { hetznerRegion } from './places';
 
 /** A `gone` instance still shows in its cloud's list for a while, but is no node. */
 export type State = ListedNode['state'] | 'gone';
@@ -47,11 +48,12 @@ export function stateSchema(words: Partial<Record<State, string[]>>) {
 /** One node's garbled label must not cost the whole list. */
 const labelValue = observedText(256);
 
-function toNode({ id, name, createdAt, state, labels = {} }: Instance): ListedNode[] {
+function toNode({ id, name, createdAt, state, labels = {} }: Instance, platform?: string): ListedNode[] {
   const subject = id || name;
   if (state === 'gone' || !subject) return [];
-  const given = Object.entries(normalizeLabels(labels as Record<string, string | null>));
-  const kept = Object.fromEntries(given.map(([label, value]) => [label, labelValue.parse(value)]));
+  const given = normalizeLabels(labels as Record<string, string | null>);
+  if (given.region && (given.platform ?? platform) === 'hetzner') given.region = hetznerRegion(given.region);
+  const kept = Object.fromEntries(Object.entries(given).map(([label, value]) => [label, labelValue.parse(value)]));
   return [
     {
       subject,
@@ -75,8 +77,10 @@ export function distinctNodes(nodes: ListedNode[]): ListedNode[] {
   return [...bySubject.values()];
 }
 
-interface Page {
+export interface Page {
   instances: Instance[];
+  /** What the file says that its nodes do not, or the other way round. */
+  notes?: string[];
   /** The field that says that the list goes on, if it does. */
   continuedBy?: string | false | null;
 }
@@ -85,7 +89,7 @@ interface Listing {
   name: string;
   description: string;
   platform?: string;
-  pages(file: Uint8Array): Page[];
+  pages(file: Uint8Array, options: ImportOptions): Page[];
 }
 
 function refusePart(pages: Page[], { complete }: ImportOptions) {
@@ -105,10 +109,13 @@ export const inventoryFormat = ({ name, description, platform, pages: readPages 
     if (options.exitCode) {
       throw new FormatError(`The command that wrote the list exited with ${options.exitCode}, so it may lack nodes.`);
     }
-    const pages = readPages(file);
+    const pages = readPages(file, options);
     refusePart(pages, options);
-    const nodes = distinctNodes(pages.flatMap(({ instances }) => instances.flatMap(toNode)));
-    return { kind: 'inventory', ...(platform && { labels: { platform } }), nodes };
+    const nodes = distinctNodes(
+      pages.flatMap(({ instances }) => instances.flatMap((each) => toNode(each, options.labels.platform))),
+    );
+    const notes = pages.flatMap((page) => page.notes ?? []);
+    return { kind: 'inventory', ...(platform && { labels: { platform } }), nodes, ...(notes.length > 0 && { notes }) };
   },
 });
 
