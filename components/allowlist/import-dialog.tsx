@@ -1,13 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { toast } from 'sonner';
-import { sendAllowlistFile } from '@/components/api/allowlist';
+import { sendAllowlistFile, useSources } from '@/components/api/allowlist';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
-import { Field, Input, TextArea } from '@/components/ui/field';
+import { Field, TextArea } from '@/components/ui/field';
 import { Form } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Segmented } from '@/components/ui/segmented';
+import { SuggestInput } from '@/components/ui/suggest-input';
+import { MAX_SOURCE_LENGTH } from '@/lib/contract/allowlist-files';
 import { countsOf, FileDiffView } from './file-diff';
 import { LabelInput } from './label-input';
 
@@ -23,14 +25,11 @@ interface Form {
   way: (typeof WAYS)[number]['value'];
   file?: File;
   pasted: string;
-  /** Until one is typed, it is what the command line would choose. */
-  source?: string;
+  /** It has no default: a browser knows only the file's name, which other files share. */
+  source: string;
   subject: string;
   adopt: boolean;
 }
-
-const sourceOf = ({ way, file, source, subject }: Form) =>
-  source ?? (way === 'file' && file ? [subject.trim(), file.name].filter(Boolean).join(':') : '');
 
 /** Keeps the bytes that were compared, so that those are applied even if the file is saved again meanwhile. */
 async function compare(form: Form) {
@@ -42,12 +41,13 @@ async function compare(form: Form) {
     .catch(() => {
       throw new Error('The file could not be read, or has changed since you chose it. Choose it again.');
     });
-  const query = { source: sourceOf(form).trim(), subject: form.subject.trim(), adopt: String(form.adopt) };
+  const query = { source: form.source.trim(), subject: form.subject.trim(), adopt: String(form.adopt) };
   return { bytes, query, diff: await sendAllowlistFile('diff', bytes, query) };
 }
 
 export function ImportDialog({ onClose }: { onClose: () => void }) {
-  const [form, setForm] = useState<Form>({ way: 'file', pasted: '', subject: '', adopt: false });
+  const [form, setForm] = useState<Form>({ way: 'file', pasted: '', source: '', subject: '', adopt: false });
+  const sources = useSources();
   const comparison = useMutation({ mutationFn: compare });
   const application = useMutation({
     mutationFn: ({ bytes, query }: Awaited<ReturnType<typeof compare>>) => sendAllowlistFile('apply', bytes, query),
@@ -115,14 +115,16 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
           </Field>
         )}
         <div className="grid gap-3 sm:grid-cols-2">
-          <Field label="Source" hint="The file prunes only the entries that came under this name.">
+          <Field label="Source" hint="A name of this file’s own. Choose it again to update and prune its entries.">
             {(control) => (
-              <Input
+              <SuggestInput
                 {...control}
                 required
-                maxLength={256}
-                value={sourceOf(form)}
-                onChange={({ target }) => change({ source: target.value })}
+                maxLength={MAX_SOURCE_LENGTH}
+                placeholder="Its repository and path"
+                suggestions={sources}
+                value={form.source}
+                onChange={(source) => change({ source })}
               />
             )}
           </Field>

@@ -1,7 +1,7 @@
 import { keepPreviousData, skipToken, useMutation, useQuery } from '@tanstack/react-query';
 import { href, type Params } from '@/components/ui/href';
 import type { Entry, EntryInput, EntryPatch, Match, Preview } from '@/lib/contract/allowlist';
-import type { FileDiff } from '@/lib/contract/allowlist-files';
+import type { FileDiff, SourceList } from '@/lib/contract/allowlist-files';
 import type { AuditItem } from '@/lib/contract/audit';
 import type { Page } from '@/lib/contract/page';
 import { fetchOk, get, send } from './http';
@@ -16,6 +16,10 @@ export const useEntry = (id: string | undefined) =>
     queryKey: ['/allowlist/{id}', id],
     queryFn: id === undefined ? skipToken : () => get<Entry>(entryPath(id)),
   });
+
+export const useSources = () =>
+  useQuery({ queryKey: ['/allowlist/sources'], queryFn: () => get<SourceList>('/allowlist/sources') }).data?.items ??
+  [];
 
 type EntryChange = AuditItem & Record<'before' | 'after', Entry | null>;
 

@@ -1,6 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { aScanReport } from '@/lib/report/reports.testkit';
 import { apiOf, inSeconds, unique } from '../support/api';
 import { folderForTest, serverForTest } from '../support/scoped';
@@ -133,7 +134,7 @@ test('export then apply, through the command line, moves every entry to another 
   });
   expect(await bootwatch(['allowlist', 'apply', file], { env })).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('Applied allowlist.yaml: 2 added'),
+    stdout: expect.stringMatching(/Applied .*allowlist.yaml: 2 added/),
   });
   const termsOf = (entries) =>
     entries.map(({ match, reason, owner, link, expiresAt, state }) => ({
@@ -147,4 +148,79 @@ test('export then apply, through the command line, moves every entry to another 
   expect(termsOf(await apiOf(other).items('/allowlist'))).toEqual(
     termsOf(await api.items('/allowlist', { source: repo.subject })),
   );
+});
+
+describe("the command's name for a file", () => {
+  const git = (cwd, ...args) =>
+    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd, stdio: 'pipe' });
+  function aCheckout(remote) {
+    const folder = folderForTest();
+    git(folder, 'init');
+    git(folder, 'remote', 'add', 'origin', remote);
+    return folder;
+  }
+  function run(action, { subject }, cwd, reasons, { file = 'allowlist.yaml', env = {} } = {}) {
+    mkdirSync(dirname(join(cwd, file)), { recursive: true });
+    writeFileSync(join(cwd, file), yamlOf(reasons));
+    return bootwatch(['allowlist', action, file, '--subject', subject], { cwd, env });
+  }
+
+  test('keeps files of one name apart, in folders and in checkouts', async () => {
+    const repo = await aRepository('a', 'b', 'c', 'd', 'e');
+    const [plain, checkout] = [folderForTest(), aCheckout('https://git.example/team/one')];
+    await run('apply', repo, plain, { a: 'x' }, { file: 'repoA/allowlist.yaml' });
+    await run('apply', repo, plain, { b: 'x' }, { file: 'repoB/allowlist.yaml' });
+    await run('apply', repo, checkout, { c: 'x' });
+    await run('apply', repo, checkout, { d: 'x' }, { file: 'prod/allowlist.yaml' });
+    // A runner that gives its folder to the next repository.
+    git(checkout, 'remote', 'set-url', 'origin', 'https://git.example/team/two');
+    await run('apply', repo, checkout, { e: 'x' });
+    expect(await repo.covered()).toEqual(['a', 'b', 'c', 'd', 'e']);
+    await run('apply', repo, join(plain, 'repoA'), {});
+    expect(await repo.covered()).toEqual(['b', 'c', 'd', 'e']);
+  });
+
+  test('is the same in every checkout of its repository, and holds no token', async () => {
+    const repo = await aRepository('a', 'b', 'c');
+    const env = { CI: 'true' };
+    await run(
+      'apply',
+      repo,
+      aCheckout('https://ci:FAKE@git.example:8443/Team/infra.git'),
+      { a: 'x', b: 'x', c: 'x' },
+      { env },
+    );
+    const clone = aCheckout('git@git.example:team/infra');
+    await run('apply', repo, clone, { a: 'x', b: 'x' }, { env });
+    const tree = join(folderForTest(), 'tree');
+    git(clone, 'commit', '--allow-empty', '-m', 'Start');
+    git(clone, 'worktree', 'add', tree);
+    await run('apply', repo, tree, { a: 'x' });
+    expect(await repo.covered()).toEqual(['a']);
+    expect((await api.get('/allowlist/sources')).items.filter((name) => name.startsWith(repo.subject))).toEqual([
+      `${repo.subject}:git.example/team/infra:allowlist.yaml`,
+    ]);
+  });
+
+  test('must be given in CI, where a file has no repository', async () => {
+    const result = await run('apply', await aRepository(), folderForTest(), { a: 'x' }, { env: { CI: 'true' } });
+    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('Give --source') });
+  });
+
+  test("entries kept under a file's bare name go to the file that made them, and to no other", async () => {
+    const repo = await aRepository('a', 'b', 'c', 'd');
+    await repo.apply({ a: 'x', b: 'y', c: 'z' }, { source: `${repo.subject}:allowlist.yaml` });
+    const [mine, other] = [folderForTest(), folderForTest()];
+    expect((await run('diff', repo, mine, { a: 'x', b: 'y', c: 'z' })).code).toBe(0);
+    expect((await run('apply', repo, other, { a: 'x', d: 'w' })).stderr).toContain('leaves 3 entries');
+    expect(await repo.covered()).toEqual(['a', 'b', 'c', 'd']);
+
+    expect(await run('apply', repo, mine, { a: 'x', b: 'y' })).toMatchObject({
+      stdout: expect.stringContaining('0 added, 0 changed, 1 removed, 2 unchanged'),
+      stderr: expect.stringContaining('takes over 3 entries'),
+    });
+    expect(await repo.covered()).toEqual(['a', 'b', 'd']);
+    await run('apply', repo, mine, {});
+    expect(await repo.covered()).toEqual(['a', 'd']);
+  });
 });

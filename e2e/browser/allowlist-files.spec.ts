@@ -10,18 +10,22 @@ test('a file is compared, applied, marked as the source, and exported', async ({
   const dialog = page.getByRole('dialog');
   const changes = dialog.getByRole('region', { name: 'Changes' });
   const rows = page.getByRole('row').filter({ hasText: scope });
-  async function compare(buffer) {
+  const source = dialog.getByRole('combobox', { name: 'Source' });
+  async function compare(buffer, { isNew = false } = {}) {
     await page.getByRole('button', { name: 'Import' }).click();
     await dialog
       .getByLabel('File', { exact: true })
-      .setInputFiles({ name: `${scope}.yaml`, mimeType: 'text/yaml', buffer });
+      .setInputFiles({ name: 'allowlist.yaml', mimeType: 'text/yaml', buffer });
+    await expect(source, "another file may have this one's name").toHaveValue('');
+    await source.fill(isNew ? `${scope}.yaml` : scope);
+    if (!isNew) await dialog.getByRole('option', { name: `${scope}.yaml` }).click();
     await dialog.getByRole('button', { name: 'Show changes' }).click();
   }
   const apply = () => dialog.getByRole('button', { name: 'Apply' }).click();
 
   await page.goto('/allowlist');
   const asWindowsSavesIt = `\ufeff${fileOf(scope, { a: 'Für später', b: 'Old' }).replaceAll('\n', '\r\n')}`;
-  await compare(Buffer.from(asWindowsSavesIt, 'utf16le'));
+  await compare(Buffer.from(asWindowsSavesIt, 'utf16le'), { isNew: true });
   await expect(changes).toContainText('2 added, 0 changed, 0 removed');
   await apply();
   await expect(rows).toHaveText([/Old/, new RegExp(`Für später.*From ${scope}.yaml`)]);

@@ -7,20 +7,12 @@ import { lockAllFindings } from '@/lib/db/locks';
 import type { Acting, Services } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
 import { readAllowlistFile, writeAllowlistFile, type AllowlistFile } from '@/lib/formats/allowlist';
-import { patternsOf } from '@/lib/match';
 import { plural } from '@/lib/text/wording';
 import { editAllowlist, type Edit } from './edits';
-import { termsOfInput, termsOfRow } from './terms';
+import { cameFromFile } from './former-source';
+import { identityOf, termsOfInput, termsOfRow } from './terms';
 
 type PlannedEdit = Edit & { line?: number };
-
-/** An entry is known by its match, in whatever order that is written. */
-const identityOf = (match: Match) =>
-  JSON.stringify(
-    Object.keys(match)
-      .sort()
-      .map((name) => [name, [...new Set(patternsOf(match[name]))].sort()]),
-  );
 
 function saysTheSame(terms: EntryTerms, row: AllowlistEntry) {
   const { reason, owner, link, expiresAt } = termsOfRow(row);
@@ -37,7 +29,7 @@ function twinWarnings(twins: AllowlistEntry[]): string[] {
     const entries = plural(count, 'entry', 'entries');
     return source === null
       ? `This file repeats ${entries} made by hand, which it will not change. To change them, adopt them.`
-      : `This file repeats ${entries} of ${source}, which it will not change. To change them, apply it with that source.`;
+      : `This file repeats ${entries} of ${source}, which it will not change. If that is this same file, apply it with that source.`;
   });
 }
 
@@ -101,10 +93,34 @@ const toChange = ({ old, terms, line, source }: PlannedEdit): FileChange => ({
 const entriesOf = (db: Tx, source?: string) =>
   db.allowlistEntry.findMany({ where: { source }, orderBy: { id: 'asc' } });
 
+/** The entries of the former source, if they are this file's, and what to say of them. */
+function inherit(rows: AllowlistEntry[], file: AllowlistFile, { source, formerSource }: FileQuery) {
+  const former = rows.filter((row) => row.source === formerSource && row.source !== source);
+  if (former.length === 0) return { inherited: [], notes: [] };
+  const entries = `${plural(former.length, 'entry', 'entries')} of the source ${formerSource}`;
+  if (!rows.some((row) => row.source === source) && cameFromFile(former, file.entries.map(termsOfInput)))
+    return { inherited: former, notes: [`This file takes over ${entries}.`] };
+  const remedy = `If they are left over from this file, apply "allowlist: []" with that source.`;
+  return {
+    inherited: [],
+    notes: [`This file leaves ${entries} alone, since another file may have made them. ${remedy}`],
+  };
+}
+
 async function compare(db: Tx, file: AllowlistFile, query: FileQuery) {
-  const { edits, ...counts } = plan(await entriesOf(db), file, query);
-  const diff: FileDiff = { format: file.format, changes: edits.map(toChange), ...counts };
-  return { edits, diff };
+  const stored = await entriesOf(db);
+  const { inherited, notes } = inherit(stored, file, query);
+  const ids = new Set(inherited.map(({ id }) => id));
+  const rows = stored.map((row) => (ids.has(row.id) ? { ...row, source: query.source } : row));
+  const { edits, warnings, ...counts } = plan(rows, file, query);
+  const diff: FileDiff = {
+    format: file.format,
+    changes: edits.map(toChange),
+    ...counts,
+    warnings: [...notes, ...warnings],
+  };
+  const moves = inherited.map((old) => ({ old, terms: termsOfRow(old), source: query.source }));
+  return { moves, edits, diff };
 }
 
 export const diffFile = async (db: Tx, bytes: Uint8Array, query: FileQuery) =>
@@ -115,7 +131,8 @@ export function applyFile(services: Acting<Services>, bytes: Uint8Array, query: 
   const file = readAllowlistFile(bytes, query);
   return inTransaction(services, async (work) => {
     await lockAllFindings(work.tx);
-    const { edits, diff } = await compare(work.tx, file, query);
+    const { moves, edits, diff } = await compare(work.tx, file, query);
+    await editAllowlist(work, moves);
     await editAllowlist(work, edits);
     return diff;
   });
@@ -123,3 +140,8 @@ export function applyFile(services: Acting<Services>, bytes: Uint8Array, query: 
 
 export const exportFile = async (db: Tx, source?: string) =>
   writeAllowlistFile((await entriesOf(db, source)).map(termsOfRow));
+
+export async function listSources(db: Tx) {
+  const groups = await db.allowlistEntry.groupBy({ by: ['source'], orderBy: { source: 'asc' } });
+  return { items: groups.flatMap(({ source }) => source ?? []) };
+}

@@ -1,7 +1,7 @@
 import type { EntryInput, Match } from '@/lib/contract/allowlist';
 import type { EntryTerms } from '@/lib/contract/allowlist-files';
 import type { AllowlistEntry } from '@/lib/db/generated/client';
-import { normalizeMatch } from '@/lib/match';
+import { normalizeMatch, patternsOf } from '@/lib/match';
 import { iso, isoOrNull } from '@/lib/time';
 
 /** What an entry says, in one spelling. An owner that is not given is null. */
@@ -20,3 +20,11 @@ export const termsOfRow = ({ match, reason, owner, link, expiresAt }: AllowlistE
   link,
   expiresAt: isoOrNull(expiresAt),
 });
+
+/** An entry is known by its match, in whatever order that is written. */
+export const identityOf = (match: Match) =>
+  JSON.stringify(
+    Object.keys(match)
+      .sort()
+      .map((name) => [name, [...new Set(patternsOf(match[name]))].sort()]),
+  );

@@ -1,9 +1,16 @@
 import { basename } from 'node:path';
 import { createClient, type RequestOptions } from '@/lib/client';
 import { withRetries } from '@/lib/client/retry';
-import { ALLOWLIST_TYPE, type FileChange, type FileDiff, fileDiff } from '@/lib/contract/allowlist-files';
+import {
+  ALLOWLIST_TYPE,
+  type FileChange,
+  type FileDiff,
+  fileDiff,
+  MAX_SOURCE_LENGTH,
+} from '@/lib/contract/allowlist-files';
 import { describeMatch } from '@/lib/match';
 import { plural } from '@/lib/text/wording';
+import { defaultSource } from './allowlist-source';
 import { connectionSettings } from './connection';
 import { EXIT, type ExitCode } from './exit-codes';
 import { openInputs } from './inputs';
@@ -58,10 +65,13 @@ export async function sendAllowlist(
   { json, ...options }: FileOptions,
 ): Promise<ExitCode> {
   const [input] = await openInputs([file]);
-  if (input?.isStandardInput && !options.source)
-    throw new Error('Give --source: standard input has no name of its own.');
-  const source = options.source ?? [options.subject, basename(file)].filter(Boolean).join(':');
-  const diff = fileDiff.parse(await call('POST', action, { query: { ...options, source }, body: await input?.read() }));
+  const source = options.source ?? defaultSource(file, options.subject);
+  // The name that the first release gave a file by default.
+  const formerSource = options.source
+    ? undefined
+    : [options.subject, basename(file)].filter(Boolean).join(':').slice(0, MAX_SOURCE_LENGTH);
+  const query = { ...options, source, formerSource };
+  const diff = fileDiff.parse(await call('POST', action, { query, body: await input?.read() }));
 
   diff.warnings.forEach(note);
   if (json) print(JSON.stringify(diff));

@@ -7,12 +7,23 @@ import { timestamp } from './page';
 export const ALLOWLIST_FORMATS = ['bootwatch', 'osism', 'kola'] as const;
 export const ALLOWLIST_TYPE = 'application/yaml';
 
-const source = identifier(256);
+export const MAX_SOURCE_LENGTH = 256;
+
+const source = identifier(MAX_SOURCE_LENGTH);
+
+export const sourceList = z.object({ items: z.array(z.string()) });
+export type SourceList = z.infer<typeof sourceList>;
 
 export const exportQuery = z.object({ source: source.optional().meta({ description: "Only this file's entries." }) });
 
 export const fileQuery = z.object({
-  source: source.meta({ description: 'A name for the file. It prunes only the entries that came under this name.' }),
+  source: source.meta({
+    description: 'A name that no other file has, such as its repository and path. It prunes the entries of this name.',
+  }),
+  formerSource: source.optional().meta({
+    description:
+      'A name that the file may have had. While `source` has no entries, it takes over those of this name if it still has them all, or if the two have half of their entries in common.',
+  }),
   format: z.enum(ALLOWLIST_FORMATS).optional().meta({ description: 'Told from the file unless given.' }),
   subject: subjectId.optional().meta({ description: 'Binds the entries that name no subject to this one.' }),
   adopt: z.stringbool().optional().meta({ description: 'Take over the hand-made entries that have the same match.' }),

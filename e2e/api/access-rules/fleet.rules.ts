@@ -45,6 +45,7 @@ export default {
   'GET /allowlist/{id}': READERS,
   'PATCH /allowlist/{id}': OPERATORS,
   'DELETE /allowlist/{id}': OPERATORS,
+  'GET /allowlist/sources': READERS,
   'GET /allowlist/export': READERS,
   'POST /allowlist/diff': READERS,
   'POST /allowlist/apply': OPERATORS,

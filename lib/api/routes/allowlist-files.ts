@@ -1,5 +1,5 @@
-import { applyFile, diffFile, exportFile } from '@/lib/allowlist/files';
-import { ALLOWLIST_TYPE, exportQuery, fileDiff, fileQuery } from '@/lib/contract/allowlist-files';
+import { applyFile, diffFile, exportFile, listSources } from '@/lib/allowlist/files';
+import { ALLOWLIST_TYPE, exportQuery, fileDiff, fileQuery, sourceList } from '@/lib/contract/allowlist-files';
 import { fileAnswer } from '../answers';
 import { route } from '../route';
 
@@ -8,6 +8,14 @@ const upload = {
 };
 
 export const allowlistFileRoutes = [
+  route({
+    method: 'get',
+    path: '/allowlist/sources',
+    summary: 'List the names of the files that have entries',
+    permission: 'read',
+    response: sourceList,
+    handle: ({ services }) => listSources(services.db),
+  }),
   route({
     method: 'get',
     path: '/allowlist/export',

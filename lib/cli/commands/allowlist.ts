@@ -23,7 +23,10 @@ export function registerAllowlist(program: Command) {
       .command(action)
       .description(DESCRIPTIONS[action])
       .argument('<file>', "Bootwatch's YAML, OSISM's allow: file or kola-denylist.yaml; - is standard input")
-      .option('--source <name>', "the name that its entries are kept under (default: the subject and the file's name)")
+      .option(
+        '--source <name>',
+        'the name that its entries are kept under (default: the subject, its repository and its path)',
+      )
       .option('--subject <subject>', 'bind the entries that name no subject to this one')
       .option('--format <format>', 'bootwatch, osism or kola (default: told from the file)')
       .option('--adopt', 'take over the hand-made entries that have the same match')
