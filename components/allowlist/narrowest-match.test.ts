@@ -20,6 +20,14 @@ test('keys are listed only when all of them are known', () => {
   expect(matchForIssue({ ...pins, openFindings: 3 }, keyed('a', 'b'))).toEqual(pins);
 });
 
+test('an issue of one unit covers no other unit, however large it is', () => {
+  const units = { check: 'boot.units', cause: 'failed', ...place };
+  const matchFor = (facet, ...keys) => matchForIssue({ ...units, facet, openFindings: 40 }, keyed(...keys));
+  expect(matchFor('nginx.service', 'nginx.service')).toEqual({ ...units, key: 'nginx.service' });
+  expect(matchFor('sshd@*.service', 'sshd@1.service')).toEqual({ ...units, key: 'sshd@*.service' });
+  expect(matchFor('*.service', '3f9a1c0b.service')).toEqual({ ...units, key: ['3f9a1c0b.service'] });
+});
+
 test('a large hot loop is kept to its own field', () => {
   const loop = { check: 'controller.hot-loop', subject: 'east' };
   expect(matchForIssue({ ...loop, openFindings: 40 }, keyed('machinesets/x/a#bootImage'))).toEqual({

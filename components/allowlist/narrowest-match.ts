@@ -12,13 +12,16 @@ export const matchForFinding = ({ check, cause, subject, key }: Finding): Match 
 
 /** The narrowest match that covers a whole issue. `findings` are its open ones, or the first of them. */
 export function matchForIssue(issue: Issue, findings: Finding[]): Match {
-  const { check, cause, subject, scope, platform, region } = issue;
+  const { check, cause, facet, subject, scope, platform, region } = issue;
   const [first] = findings;
-  if (first && issue.openFindings === 1) return matchForFinding(first);
+  // A unit's generated name is another at the next boot, so its pattern stands for it, unless that fits any unit.
+  const unit = !subject && facet && !facet.startsWith('*') && { key: facet };
+  if (first && issue.openFindings === 1) return { ...matchForFinding(first), ...unit };
 
   const where: Match = subject ? { subject } : { cause, scope, platform, region };
+  if (unit) return { check, ...where, ...unit };
   const keys = [...new Set(findings.map(({ key }) => key))];
-  if (first?.key && findings.length >= issue.openFindings) return { check, ...where, key: keys };
+  if (first?.key && (!subject || findings.length >= issue.openFindings)) return { check, ...where, key: keys };
   // A cluster has an issue for each field or condition, which is the end of the key.
   if (first && check.startsWith('controller.')) return { check, ...where, key: first.key.replace(/^.*#/s, '*#') };
   return { check, ...where };

@@ -32,8 +32,8 @@ function ValueRow({
   compared: Compared;
 }) {
   const { value, failing, passing } = counts;
-  const { check, scope, platform } = compared;
-  const rows = { scope, platform, [label === 'region' ? label : `label.${label}`]: value };
+  const { check, facet, scope, platform } = compared;
+  const rows = { facet, scope, platform, [label === 'region' ? label : `label.${label}`]: value };
   return (
     <tr className="border-t">
       <th scope="row" className="truncate font-normal" title={value}>

@@ -27,11 +27,15 @@ function Comparison({ attribution, compared }: { attribution: Attribution; compa
 
 function NodeComparison({ issue }: { issue: Issue }) {
   const query = useAttribution(issue);
-  const { check, scope, platform } = issue;
+  const { check, facet, scope, platform } = issue;
   const aside = query.data && (
     <span>
       <Dotted
-        parts={[plural(query.data.passing + query.data.failing, 'node'), ...placeParts({ scope, platform }), check]}
+        parts={[
+          plural(query.data.passing + query.data.failing, 'node'),
+          ...placeParts({ scope, platform }),
+          facet ?? check,
+        ]}
       />
     </span>
   );

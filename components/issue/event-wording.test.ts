@@ -3,9 +3,12 @@ import { wordEvent } from './event-wording';
 
 const word = (type, detail) => wordEvent({ type, detail }, { subject: null, check: 'metadata.mac' });
 
-test.each(['retired', 'expired', 'moved'])('an issue that closed as %s is not called fixed', (resolution) => {
-  expect(word('resolved', { resolution })).toMatch(/^Closed without a fix/);
-});
+test.each(['retired', 'expired', 'moved', 'superseded', 'stopped', 'unreported'])(
+  'an issue that closed as %s is not called fixed',
+  (resolution) => {
+    expect(word('resolved', { resolution })).toMatch(/^Closed with no fix seen/);
+  },
+);
 
 test('each reason for a lapse has its own words', () => {
   const lines = ['until', 'resolved', 'severity', 'growth'].map((reason) => word('ack-lapsed', { reason, by: 'a' }));

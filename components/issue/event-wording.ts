@@ -1,21 +1,13 @@
-import type { Issue, IssueEvent, IssueResolution, LapseReason } from '@/lib/contract/issues';
+import { endingOf } from '@/lib/contract/endings';
+import type { Issue, IssueEvent, LapseReason } from '@/lib/contract/issues';
 import { affectedNoun, plural } from '@/lib/text/wording';
-
-const RESOLVED: Record<IssueResolution, string> = {
-  fixed: 'Resolved: a new report showed the last finding fixed',
-  retired: 'Closed without a fix: the last finding was retired',
-  superseded: 'Closed without a fix: another finding now says more',
-  stopped: 'Closed without a fix: the last node was switched off',
-  unreported: 'Closed with no fix seen: the last finding is no longer reported',
-  expired: 'Closed without a fix: the last subject reached the end of its lifetime',
-  moved: 'Closed without a fix: the last finding moved to another issue, since its cause or place changed',
-};
 
 const LAPSED: Record<LapseReason, string> = {
   until: 'its time was up',
   resolved: 'the issue closed',
   severity: 'the issue became more severe',
   growth: 'the issue grew well past its size when it was acknowledged',
+  'other-unit': 'it was given for another unit',
 };
 
 /** One line of the timeline. Where the event has an actor, this follows the name. */
@@ -34,8 +26,11 @@ export function wordEvent({ type, detail }: IssueEvent, issue: Pick<Issue, 'subj
       return 'The allowlist covers all of it';
     case 'uncovered':
       return 'The allowlist no longer covers all of it';
-    case 'resolved':
-      return detail.resolution ? RESOLVED[detail.resolution] : 'Closed';
+    case 'resolved': {
+      if (!detail.resolution) return 'Closed';
+      const { heading, how } = endingOf({ ...detail, resolution: detail.resolution });
+      return `${heading}: ${how}`;
+    }
     case 'ack-lapsed':
       return `The ack by ${detail.by} lapsed${detail.reason ? `, because ${LAPSED[detail.reason]}` : ''}`;
     case 'acknowledged':

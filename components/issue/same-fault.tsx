@@ -39,6 +39,7 @@ export function SameFault({ issue }: { issue: Issue }) {
   const list = useIssues({
     check: issue.check,
     cause: issue.cause,
+    facet: issue.facet,
     status: 'open,acknowledged,allowlisted',
     limit: 10,
   });

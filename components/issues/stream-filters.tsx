@@ -8,6 +8,7 @@ import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
 import { severities } from '@/components/ui/status';
 import type { Area } from '@/lib/contract/findings';
 import type { IssueSort } from '@/lib/contract/issues';
+import { capitalise } from '@/lib/text/wording';
 import { LabelFilter } from './label-filter';
 import { changeFilters, type StreamUrl } from './stream-url';
 
@@ -25,10 +26,8 @@ const ASSIGNEES = new Map([
   ['none', 'Unassigned'],
 ]);
 
-const capitalise = (word: string) => word.replace(/^./, (first) => first.toUpperCase());
-
 export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, sort, setSort } }: { url: StreamUrl }) {
-  const { q, check, cause, subject } = filters;
+  const { q, check, cause, facet, subject } = filters;
   // On a phone the filters would fill the first screen. One that is in force is never hidden.
   const [isUnfolded, setUnfolded] = useState(false);
   const isShown = isUnfolded || isFiltered;
@@ -46,7 +45,7 @@ export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, 
             type="search"
             aria-label="Search issues"
             aria-keyshortcuts="/"
-            placeholder="Search by title, check, place or subject"
+            placeholder="Search by title, unit, check, place or subject"
             maxLength={600}
             className="w-full pl-8"
             value={q ?? ''}
@@ -96,7 +95,7 @@ export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, 
           />
           <LabelFilter />
           <FilterChips
-            filters={{ check, cause, subject, ...labels }}
+            filters={{ check, cause, facet, subject, ...labels }}
             onRemove={(name) => changeFilters({ [name]: null })}
           />
         </FilterBar>

@@ -9,6 +9,7 @@ const FILTERS = {
   assignee: parseAsString,
   check: parseAsString,
   cause: parseAsString,
+  facet: parseAsString,
   subject: parseAsString,
   ...PLACE_PARAMS,
 };

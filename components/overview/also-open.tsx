@@ -12,9 +12,9 @@ export function AlsoOpen({ kinds }: { kinds: Faults['otherKinds'] }) {
     <div className="flex gap-x-4 border-t px-4 py-1.5 text-xs/5 text-muted max-sm:flex-col">
       <span className="shrink-0 py-0.5 font-medium">Also open</span>
       <ul aria-label="Also open" className="flex min-w-0 flex-wrap gap-x-4">
-        {kinds.map(({ id, check, cause, title, severity, isAlone }) => (
+        {kinds.map(({ id, check, cause, facet, title, severity, isAlone }) => (
           <li key={id} className="max-w-full">
-            <Link href={isAlone ? issueHref(id) : href('/issues', { check, cause })} className={ITEM}>
+            <Link href={isAlone ? issueHref(id) : href('/issues', { check, cause, facet })} className={ITEM}>
               <SeverityIcon severity={severity} />
               <bdi className="truncate">{title}</bdi>
             </Link>

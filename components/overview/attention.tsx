@@ -4,7 +4,7 @@ import { useFaults } from '@/components/api/issues';
 import { WhyLine } from '@/components/attribution/why-line';
 import { NothingToDecide } from '@/components/issues/nothing-to-decide';
 import { whereOf } from '@/components/issues/wording';
-import { FaultActions } from '@/components/triage/fault-actions';
+import { FaultActions, faultOf } from '@/components/triage/fault-actions';
 import { href, issueHref } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/loaded';
@@ -36,8 +36,7 @@ function RegionChip({ issue: { id, region, status, openFindings } }: { issue: Fa
 function FaultRow({ fault, spread }: { fault: Fault; spread: string | null }) {
   const { lead, issues, regions, findings, since } = fault;
   const isGone = useGone().has(fault);
-  const { check, cause, scope, platform } = lead;
-  const allIssues = href('/issues', { check, cause, scope, platform, status: 'all' });
+  const allIssues = href('/issues', { ...faultOf(lead), status: 'all' });
   return (
     <li className={clsx('relative flex gap-2.5 px-4 py-2 hover:bg-canvas', isGone && GONE_ROW)}>
       <SeverityIcon severity={lead.severity} />
@@ -51,7 +50,7 @@ function FaultRow({ fault, spread }: { fault: Fault; spread: string | null }) {
               <>
                 <Link href={allIssues} className="relative mr-1 py-1 hover:underline">
                   <bdi className="font-medium text-ink">{spread}</bdi>
-                  <Dotted parts={[' ', ...placeParts({ scope })]} />
+                  <Dotted parts={[' ', ...placeParts({ scope: lead.scope })]} />
                 </Link>
                 {regions.map((issue) => (
                   <RegionChip key={issue.id} issue={issue} />

@@ -3,6 +3,7 @@ import { useTheme } from 'next-themes';
 import { useRouter } from 'next/navigation';
 import { use, useState } from 'react';
 import { useIssues } from '@/components/api/issues';
+import { IssueStatusBadge } from '@/components/issues/issue-status';
 import { whereOf } from '@/components/issues/wording';
 import { currentCommands } from '@/components/keyboard/commands';
 import { Kbd } from '@/components/keyboard/kbd';
@@ -11,7 +12,7 @@ import { SECTIONS } from '@/components/shell/sections';
 import { THEMES } from '@/components/shell/themes';
 import { issueHref } from '@/components/ui/href';
 import { Dotted } from '@/components/ui/place';
-import { SeverityIcon, StatusBadge } from '@/components/ui/status';
+import { SeverityIcon } from '@/components/ui/status';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { Issue } from '@/lib/contract/issues';
 import { Picker, type Choice } from './picker';
@@ -49,7 +50,7 @@ const IssueChoice = ({ issue }: { issue: Issue }) => (
     <span className="min-w-24 flex-1 truncate text-xs text-muted">
       <Dotted parts={whereOf(issue).reverse()} />
     </span>
-    {issue.status !== 'open' && <StatusBadge status={issue.status} />}
+    {issue.status !== 'open' && <IssueStatusBadge issue={issue} />}
   </>
 );
 

@@ -12,7 +12,7 @@ import { isOpen, isUnsettled } from './triage-commands';
 import { useTriage, type Triage } from './triage-provider';
 
 /** What the issues of one fault have in common: they differ only in region. */
-export const faultOf = ({ check, cause, scope, platform }: Issue) => ({ check, cause, scope, platform });
+export const faultOf = ({ check, cause, facet, scope, platform }: Issue) => ({ check, cause, facet, scope, platform });
 
 export const isSameFault = (one: Issue, other: Issue) =>
   !one.subject && !other.subject && JSON.stringify(faultOf(one)) === JSON.stringify(faultOf(other));

@@ -1,4 +1,4 @@
-import { Check, CircleDot, Eye, Info, OctagonAlert, ShieldCheck, TriangleAlert } from 'lucide-react';
+import { Archive, CircleDot, Eye, Info, OctagonAlert, ShieldCheck, TriangleAlert } from 'lucide-react';
 import type { IssueStatus } from '@/lib/contract/issues';
 import type { Severity } from '@/lib/report/fields';
 import { StateBadge, type BadgeLook } from './badge';
@@ -15,7 +15,7 @@ export const STATUS_LOOKS: Record<IssueStatus, BadgeLook> = {
   open: { label: 'Open', tone: 'neutral', icon: CircleDot },
   acknowledged: { label: 'Acknowledged', tone: 'accent', icon: Eye },
   allowlisted: { label: 'Allowlisted', tone: 'neutral', icon: ShieldCheck },
-  resolved: { label: 'Resolved', tone: 'ok', icon: Check },
+  resolved: { label: 'Resolved', tone: 'neutral', icon: Archive },
 };
 
 export const severities = Object.keys(SEVERITY_LOOKS) as Severity[];

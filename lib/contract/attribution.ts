@@ -8,6 +8,7 @@ export type ComparedLabel = z.infer<typeof comparedLabel>;
 
 export const attributionQuery = z.object({
   check: identifier(200).default('metadata.private-ip').meta({ description: 'A check of nodes.' }),
+  facet: textFilter.meta({ description: "An issue's `facet`. A node on which only other units fail then passes." }),
   scope: textFilter,
   platform: textFilter,
 });

@@ -23,7 +23,7 @@ const fault = z
   })
   .meta({
     id: 'Fault',
-    description: 'An issue, or the issues that one cause has opened in the regions of a platform.',
+    description: 'An issue, or the issues that one cause or unit has opened in the regions of a platform.',
   });
 export type Fault = z.infer<typeof fault>;
 
@@ -32,10 +32,10 @@ export const faults = z.object({
   otherKinds: z
     .array(
       issue
-        .pick({ id: true, check: true, cause: true, title: true, severity: true })
+        .pick({ id: true, check: true, cause: true, facet: true, title: true, severity: true })
         .extend({ isAlone: z.boolean().meta({ description: 'No other issue is of its kind.' }) }),
     )
-    .meta({ description: 'The worst issue of up to eight checks and causes that `items` lacks.' }),
+    .meta({ description: 'The worst issue of up to eight checks, causes and units that `items` lacks.' }),
   moreOpenIssues: z.int().meta({ description: 'The open issues of the faults that `items` lacks.' }),
 });
 export type Faults = z.infer<typeof faults>;

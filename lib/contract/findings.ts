@@ -42,6 +42,7 @@ export type Finding = z.infer<typeof finding>;
 
 export const findingsQuery = z.object({
   check: textFilter,
+  facet: textFilter.meta({ description: "Its issue's `facet`." }),
   area: anyOf(AREAS),
   subject: textFilter,
   issue: textFilter,

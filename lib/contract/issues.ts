@@ -19,13 +19,21 @@ export const issue = z
     title: z.string(),
     check: z.string(),
     cause: z.string(),
+    facet: z.string().nullable().meta({
+      description: "The unit, with `*` for a generated part of its name, or a controller's field or condition.",
+    }),
     scope: z.string(),
     platform: z.string(),
     region: z.string(),
     subject: z.string().nullable().meta({ description: 'The cluster or repository; null for an issue of nodes.' }),
     severity,
     status: z.enum(ISSUE_STATUSES),
-    resolution: issueResolution.nullable().meta({ description: 'How its last finding left. Only `fixed` is a fix.' }),
+    resolution: issueResolution
+      .nullable()
+      .meta({ description: '`fixed` if all of its findings were. Otherwise the last of `endings` that is no fix.' }),
+    endings: z
+      .array(issueResolution)
+      .meta({ description: 'Each way in which findings have left it since it last opened, the latest last.' }),
     openFindings: z.int(),
     allowlistedFindings: z.int(),
     ack: z
@@ -47,6 +55,7 @@ export type Issue = z.infer<typeof issue>;
 export const issuesQuery = z.object({
   check: textFilter,
   cause: textFilter,
+  facet: textFilter,
   area: anyOf(AREAS),
   subject: textFilter.meta({ description: 'Issues with a finding of this node, cluster or repository.' }),
   status: anyOf(ISSUE_STATUSES),
@@ -64,7 +73,7 @@ export type IssuesQuery = z.infer<typeof issuesQuery>;
 export const ackInput = z.strictObject({ note: exactText(2000).nullish(), until: time.nullish() });
 export type AckInput = z.infer<typeof ackInput>;
 
-const lapseReason = z.enum(['until', 'resolved', 'severity', 'growth']);
+const lapseReason = z.enum(['until', 'resolved', 'severity', 'growth', 'other-unit']);
 export type LapseReason = z.infer<typeof lapseReason>;
 
 export const issueEvent = z
@@ -92,6 +101,7 @@ export const issueEvent = z
         severity,
         openFindings: z.int(),
         resolution: issueResolution,
+        endings: z.array(issueResolution),
         reason: lapseReason,
         by: z.string(),
         note: z.string().nullable(),

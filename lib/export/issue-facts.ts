@@ -39,12 +39,13 @@ export async function readIssueFacts(services: Services, id: string): Promise<Is
   const { db, now } = services;
   const issue = await getIssue(db, id);
   const { check, cause, scope, platform } = issue;
+  const facet = issue.facet ?? '';
   const isOfNodes = isNodeCheck(check);
   const [related, attribution, heatmap, regions, events] = await Promise.all([
     isOfNodes
-      ? listIssues(db, { check, cause, scope, platform, sort: 'affected', limit: REGIONS_LISTED })
+      ? listIssues(db, { check, cause, facet, scope, platform, sort: 'affected', limit: REGIONS_LISTED })
       : { items: [issue], total: 1, nextCursor: null },
-    isOfNodes ? getAttribution(db, { check, scope, platform }) : null,
+    isOfNodes ? getAttribution(db, { check, facet, scope, platform }) : null,
     isInHistory(check) ? getHeatmap(services, { scope, platform, step: 'day', limit: MAX_PAGE_SIZE }) : null,
     check.startsWith('metadata.') ? listRegions(services, { scope, platform, limit: MAX_PAGE_SIZE }) : null,
     db.issueEvent.findMany({

@@ -1,6 +1,7 @@
 // An issue as Markdown, for a ticket to whoever can fix it.
 import type { MetadataEvidence } from '@/lib/checks/evidence';
 import type { Attribution } from '@/lib/contract/attribution';
+import { endingOf } from '@/lib/contract/endings';
 import type { Finding } from '@/lib/contract/findings';
 import type { Issue, IssueEvent } from '@/lib/contract/issues';
 import { spellsOf } from '@/lib/regions/spells';
@@ -14,19 +15,14 @@ const VALUES_LISTED = 10;
 
 const bullets = (lines: Blocks) => lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
 
-const ENDINGS = {
-  fixed: 'fixed',
-  retired: 'retired, not seen fixed',
-  superseded: 'replaced by a diagnosis, not seen fixed',
-  stopped: 'switched off, not seen fixed',
-  unreported: 'no longer reported, not seen fixed',
-  expired: 'expired, not seen fixed',
-  moved: 'moved to another issue',
-};
+function endOf(ended: Parameters<typeof endingOf>[0]) {
+  const { isFixed, label } = endingOf(ended);
+  return `${label.toLowerCase()}${isFixed ? '' : ' (no fix seen)'}`;
+}
 
-const stateOf = ({ resolvedAt, resolution, openedAt }: Issue) =>
+const stateOf = ({ resolvedAt, resolution, endings, openedAt }: Issue) =>
   resolvedAt && resolution
-    ? `${ENDINGS[resolution]} ${formatMinute(resolvedAt)}`
+    ? `${endOf({ resolution, endings })} ${formatMinute(resolvedAt)}`
     : `open since ${formatMinute(openedAt)}`;
 
 function heading({ now, issue, related }: IssueFacts): Blocks {
@@ -100,7 +96,8 @@ function spells({ related, heatmap }: IssueFacts): Blocks {
 }
 
 function describeTurn({ at, type, detail }: IssueEvent) {
-  if (type === 'resolved') return `${formatMinute(at)}: ${detail.resolution ? ENDINGS[detail.resolution] : 'resolved'}`;
+  if (type === 'resolved')
+    return `${formatMinute(at)}: ${detail.resolution ? endOf({ ...detail, resolution: detail.resolution }) : 'resolved'}`;
   return `${formatMinute(at)}: ${type === 'opened' ? 'opened' : 'came back'}`;
 }
 

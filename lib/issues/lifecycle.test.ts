@@ -12,6 +12,7 @@ function afterAck(until, first, ...later) {
     ack: null,
     events: [],
     trend: [],
+    endings: [],
   };
   const become = (tally) => settle(Object.assign(issue, { tally }), 1, DEFAULT_THRESHOLDS);
   become(first);

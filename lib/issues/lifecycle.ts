@@ -35,6 +35,8 @@ export interface IssueState extends Heading {
   severity: Severity;
   status: IssueStatus;
   resolution: IssueResolution | null;
+  /** Each way in which findings have left it since it last opened, the latest last. */
+  endings: IssueResolution[];
   tally: Tally;
   ack: Ack | null;
   assignee: string | null;
@@ -76,8 +78,8 @@ function statusOf(issue: IssueState): IssueStatus {
   return issue.ack ? 'acknowledged' : 'open';
 }
 
-/** Brings an issue in line with its tally and its ack. `resolution` is how its last finding left, if one did. */
-export function settle(issue: IssueState, at: number, thresholds: Thresholds, resolution: IssueResolution = 'fixed') {
+/** Brings an issue in line with its tally and its ack. `left` is how findings have just left it. */
+export function settle(issue: IssueState, at: number, thresholds: Thresholds, left: IssueResolution[] = []) {
   const { status: was, severity: wasSeverity } = issue;
   const open = openFindingsOf(issue);
   const severity = highestOf(issue.tally.asking) ?? highestOf(issue.tally.allowlisted) ?? wasSeverity;
@@ -87,14 +89,20 @@ export function settle(issue: IssueState, at: number, thresholds: Thresholds, re
     if (open > 0) issue.announcedFindings = open;
   };
 
+  if (was !== 'resolved')
+    for (const way of left) issue.endings = [...issue.endings.filter((each) => each !== way), way];
+
   if (open === 0) {
     if (was !== 'resolved') {
-      tell('resolved', { resolution });
+      const { endings } = issue;
+      // One finding that passes fixes none of those that went away.
+      const resolution = endings.findLast((way) => way !== 'fixed') ?? 'fixed';
+      tell('resolved', { resolution, endings });
       Object.assign(issue, { resolution, resolvedAt: at });
     }
   } else if (was === 'resolved') {
     tell(issue.resolvedAt === null ? 'opened' : 'reopened');
-    Object.assign(issue, { openedAt: at, resolution: null, resolvedAt: null });
+    Object.assign(issue, { openedAt: at, resolution: null, endings: [], resolvedAt: null });
   } else if (isAllowlisted !== (was === 'allowlisted')) tell(isAllowlisted ? 'allowlisted' : 'uncovered');
   else if (isWorse(severity, wasSeverity)) tell('escalated');
   else if (hasGrown(issue.announcedFindings, open, thresholds)) tell('grew');

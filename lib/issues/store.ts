@@ -13,10 +13,11 @@ export const createMissingIssues = (tx: RawTx, groups: (Heading & { groupKey: st
     tx,
     groups,
     (rows) => sql`
-      INSERT INTO issues (group_key, title, check_id, cause, scope, platform, region, subject, first_seen, opened_at, last_seen)
-      SELECT "groupKey", title, "check", cause, scope, platform, region, subject, seen, seen, seen
-      FROM ${rows} AS r("groupKey" text, title text, "check" text, cause text, scope text, platform text, region text,
-        subject text, at bigint), ${fromMillis(sql`at`)} AS seen
+      INSERT INTO issues (group_key, title, check_id, cause, facet, scope, platform, region, subject, first_seen,
+        opened_at, last_seen)
+      SELECT "groupKey", title, "check", cause, facet, scope, platform, region, subject, seen, seen, seen
+      FROM ${rows} AS r("groupKey" text, title text, "check" text, cause text, facet text, scope text, platform text,
+        region text, subject text, at bigint), ${fromMillis(sql`at`)} AS seen
       WHERE NOT EXISTS (SELECT FROM issues WHERE group_key = r."groupKey")
       ORDER BY "groupKey"
       ON CONFLICT DO NOTHING`,
@@ -26,8 +27,8 @@ async function lockIssues(tx: RawTx, where: Sql): Promise<IssueState[]> {
   const rows = await rowsOf<Omit<IssueState, 'events'>>(
     tx,
     sql`
-      SELECT id, group_key AS "groupKey", title, check_id AS "check", cause, scope, platform, region, subject, severity,
-        status, resolution, tally, ack, assignee, trend, announced_findings AS "announcedFindings",
+      SELECT id, group_key AS "groupKey", title, check_id AS "check", cause, facet, scope, platform, region, subject,
+        severity, status, resolution, endings::text[], tally, ack, assignee, trend, announced_findings AS "announcedFindings",
         ${toMillis(sql`first_seen`)} AS "firstSeen", ${toMillis(sql`opened_at`)} AS "openedAt",
         ${toMillis(sql`last_seen`)} AS "lastSeen", ${toMillis(sql`resolved_at`)} AS "resolvedAt"
       FROM issues WHERE ${where} ORDER BY group_key FOR NO KEY UPDATE`,
@@ -53,13 +54,14 @@ async function saveIssues(tx: RawTx, issues: IssueState[]) {
         severity = r.severity, status = r.status, resolution = r.resolution, rank = r.rank, tally = r.tally,
         open_findings = r."openFindings", allowlisted_findings = r."allowlistedFindings",
         announced_findings = r."announcedFindings", ack = r.ack, ack_until = ${fromMillis(sql`r."ackUntil"`)},
-        assignee = r.assignee, trend = r.trend,
+        assignee = r.assignee, trend = r.trend, endings = r.endings,
         first_seen = ${fromMillis(sql`r."firstSeen"`)}, opened_at = ${fromMillis(sql`r."openedAt"`)},
         last_seen = ${fromMillis(sql`r."lastSeen"`)}, resolved_at = ${fromMillis(sql`r."resolvedAt"`)}
       FROM ${rows} AS r(id int, title text, cause text, platform text, region text, severity severity,
         status issue_status, resolution issue_resolution, rank smallint, tally jsonb, "openFindings" int,
         "allowlistedFindings" int, "announcedFindings" int, ack jsonb, "ackUntil" bigint, "firstSeen" bigint,
-        "openedAt" bigint, "lastSeen" bigint, "resolvedAt" bigint, assignee text, trend jsonb)
+        "openedAt" bigint, "lastSeen" bigint, "resolvedAt" bigint, assignee text, trend jsonb,
+        endings issue_resolution[])
       WHERE issues.id = r.id`,
   );
   await writeRows(

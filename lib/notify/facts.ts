@@ -36,10 +36,10 @@ export async function readFacts(tx: Tx, issues: Issue[], match: Match): Promise<
   const summaries = new Map<string, string | null>();
   const facts: IssueFacts[] = [];
   for (const issue of issues) {
-    const { check, scope, platform } = issue;
-    const key = JSON.stringify([check, scope, platform]);
+    const { check, facet, scope, platform } = issue;
+    const key = JSON.stringify([check, facet, scope, platform]);
     if (isNodeCheck(check) && issue.status === 'open' && !summaries.has(key)) {
-      const { verdict, summary } = await getAttribution(tx, { check, scope, platform });
+      const { verdict, summary } = await getAttribution(tx, { check, facet: facet ?? undefined, scope, platform });
       summaries.set(key, verdict === 'insufficient' ? null : summary);
     }
     const { example = null, lapse = null } = byId.get(issue.id) ?? {};

@@ -1,10 +1,11 @@
 // The words of each message, as plain text. Each channel escapes them in its own way. Pure.
 import type { Entry } from '@/lib/contract/allowlist';
-import type { Issue, IssueResolution, LapseReason } from '@/lib/contract/issues';
+import { endingOf } from '@/lib/contract/endings';
+import type { Issue, LapseReason } from '@/lib/contract/issues';
 import type { DeliveryEvent } from '@/lib/contract/notification-events';
 import { describeMatch } from '@/lib/match';
 import { UNKNOWN } from '@/lib/report/labels';
-import { affectedNoun, clip, formatCount, formatMinute, plural } from '@/lib/text/wording';
+import { affectedNoun, capitalise, clip, formatCount, formatMinute, plural } from '@/lib/text/wording';
 import type { IssueFacts } from './facts';
 
 export interface Message {
@@ -28,21 +29,12 @@ const OPENINGS: Partial<Record<DeliveryEvent, string>> = {
   'issue.uncovered': 'No longer allowlisted,',
 };
 
-const ENDINGS: Record<IssueResolution, [string, string]> = {
-  fixed: ['Fixed', 'A new report showed its last finding fixed.'],
-  retired: ['Closed without a fix', 'Its last finding was retired.'],
-  superseded: ['Closed without a fix', 'Another finding now says more.'],
-  stopped: ['Closed without a fix', 'Its last node was switched off.'],
-  unreported: ['Closed with no fix seen', 'Its last finding is no longer reported.'],
-  expired: ['Closed without a fix', 'Its last subject expired.'],
-  moved: ['Closed without a fix', 'Its last finding moved to another issue, since the cause or the place changed.'],
-};
-
 const LAPSES: Record<LapseReason, string> = {
   until: 'its time was up',
   resolved: 'the issue closed',
   severity: 'the issue became more severe',
   growth: 'the issue grew well past the size that was acknowledged',
+  'other-unit': 'it was given for another unit',
 };
 
 const timeOf = (at: string) => `${formatMinute(at)} UTC`;
@@ -71,9 +63,9 @@ export function wordIssue(
   const [title, url] = [titleOf(issue), `${origin}/issues/${issue.id}`];
   const flapping = isFlapping && 'It is flapping, so its end will be told only once it has lasted.';
   if (issue.resolution && issue.resolvedAt) {
-    const [heading, how] = ENDINGS[issue.resolution];
+    const { heading, how } = endingOf({ ...issue, resolution: issue.resolution });
     const span = `Open from ${timeOf(issue.openedAt)} to ${timeOf(issue.resolvedAt)}.`;
-    return { summary: `${heading}: ${title}`, details: [how, span], remediation: null, url };
+    return { summary: `${heading}: ${title}`, details: [`${capitalise(how)}.`, span], remediation: null, url };
   }
   const state = { open: '', resolved: '', acknowledged: 'Acknowledged: ', allowlisted: 'Allowlisted: ' }[issue.status];
   const opening = event && OPENINGS[event];

@@ -22,14 +22,15 @@ const WORST_FIRST = sql`ORDER BY severity, findings DESC, ids[1] DESC`;
 /** The worst of each area comes first, so that no storm hides another area. Between equals the areas take turns. */
 const chooseFaults = ({ scope, limit }: FaultsQuery) => sql`
   WITH faults AS (
-    SELECT check_id, cause, min(severity) FILTER (WHERE status = 'open') AS severity,
+    SELECT check_id, cause, CASE WHEN subject IS NULL THEN facet ELSE '' END AS unit,
+      min(severity) FILTER (WHERE status = 'open') AS severity,
       (array_agg(id ORDER BY status <> 'open', severity, open_findings DESC, id DESC))[1:${REGIONS_NAMED}::int] AS ids,
       count(*) AS total, count(*) FILTER (WHERE status = 'open') AS open,
       count(*) FILTER (WHERE status = 'acknowledged') AS acknowledged,
       sum(open_findings) AS findings, ${toMillis(sql`min(opened_at)`)} AS since
     FROM issues
     WHERE status <> 'resolved' AND ${scope === undefined ? sql`true` : sql`scope IN (${join(spellingsOf('scope', scope))})`}
-    GROUP BY check_id, cause, scope, platform, CASE WHEN subject IS NOT NULL THEN id END
+    GROUP BY check_id, cause, unit, scope, platform, CASE WHEN subject IS NOT NULL THEN id END
     HAVING bool_or(status = 'open')
   ), ranked AS (
     SELECT *, row_number() OVER (${WORST_FIRST}) AS place,
@@ -39,8 +40,8 @@ const chooseFaults = ({ scope, limit }: FaultsQuery) => sql`
     SELECT * FROM ranked ORDER BY turn > 1, severity, turn, place LIMIT ${limit}
   ), kinds AS (
     SELECT min(place) AS place, (array_agg(ids[1] ORDER BY place))[1] AS id, sum(total) = 1 AS "isAlone"
-    FROM ranked WHERE (check_id, cause) NOT IN (SELECT check_id, cause FROM shown)
-    GROUP BY check_id, cause ORDER BY 1 LIMIT ${KINDS_NAMED}
+    FROM ranked WHERE (check_id, cause, unit) NOT IN (SELECT check_id, cause, unit FROM shown)
+    GROUP BY check_id, cause, unit ORDER BY 1 LIMIT ${KINDS_NAMED}
   )
   SELECT (SELECT json_agg(shown ORDER BY place) FROM shown) AS shown,
     (SELECT json_agg(kinds ORDER BY place) FROM kinds) AS kinds,
@@ -50,7 +51,8 @@ function toFault({ total, open, acknowledged, findings, since }: FaultRow, worst
   const [lead] = worst;
   if (!lead) return [];
   return {
-    id: lead.subject === null ? JSON.stringify([lead.check, lead.cause, lead.scope, lead.platform]) : lead.id,
+    id:
+      lead.subject === null ? JSON.stringify([lead.check, lead.cause, lead.facet, lead.scope, lead.platform]) : lead.id,
     lead,
     issues: { total, open, acknowledged },
     regions: worst.map(({ id, region, status, openFindings }) => ({ id, region, status, openFindings })),
@@ -69,7 +71,15 @@ export async function getFaults(db: Tx, query: FaultsQuery): Promise<Faults> {
   return {
     items: shown.flatMap((row) => toFault(row, issuesOf(row.ids))),
     otherKinds: kinds.flatMap(({ id, isAlone }) =>
-      issuesOf([id]).map(({ id, check, cause, title, severity }) => ({ id, check, cause, title, severity, isAlone })),
+      issuesOf([id]).map(({ id, check, cause, facet, subject, title, severity }) => ({
+        id,
+        check,
+        cause,
+        facet: subject === null ? facet : null,
+        title,
+        severity,
+        isAlone,
+      })),
     ),
     moreOpenIssues: chosen?.moreOpenIssues ?? 0,
   };

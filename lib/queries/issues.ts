@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unitFamilyOf } from '@/lib/checks/boot/unit-family';
 import type { Issue, IssueEvent, IssuesQuery } from '@/lib/contract/issues';
 import type { Page, PageQuery } from '@/lib/contract/page';
 import { notFound } from '@/lib/contract/problem';
@@ -25,6 +26,7 @@ const toIssue = (row: IssueRow): Issue => ({
   title: row.title,
   check: row.check,
   cause: row.cause,
+  facet: row.facet || null,
   scope: row.scope,
   platform: row.platform,
   region: row.region,
@@ -32,6 +34,7 @@ const toIssue = (row: IssueRow): Issue => ({
   severity: row.severity,
   status: row.status,
   resolution: row.resolution,
+  endings: row.endings,
   openFindings: row.openFindings,
   allowlistedFindings: row.allowlistedFindings,
   ack: toAck(row.ack as Ack | null),
@@ -44,7 +47,11 @@ const toIssue = (row: IssueRow): Issue => ({
 });
 
 const mentions = (word: string): Prisma.IssueWhereInput => ({
-  OR: SEARCHED.map((column) => ({ [column]: { contains: escapeLike(word), mode: 'insensitive' } })),
+  OR: [
+    ...SEARCHED.map((column) => ({ [column]: { contains: escapeLike(word), mode: 'insensitive' } })),
+    // A title has `*` for the generated part of a unit's name.
+    { facet: unitFamilyOf(word) },
+  ],
 });
 
 /** One finding must have all the labels, and be open unless the whole issue is resolved. */
@@ -71,10 +78,11 @@ interface Asked {
 }
 
 function whereOf(query: IssuesQuery, { labels = {}, me }: Asked): Prisma.IssueWhereInput {
-  const { check, cause, area, subject, status, severity, q = '' } = query;
+  const { check, cause, facet, area, subject, status, severity, q = '' } = query;
   return {
     check,
     cause,
+    facet,
     status: status && { in: status },
     severity: severity && { in: severity },
     AND: [

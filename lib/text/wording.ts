@@ -3,6 +3,8 @@ export function clip(text: string, max: number): string {
   return text.length <= max ? text : `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+export const capitalise = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
+
 export const formatCount = (count: number) => count.toLocaleString('en-US');
 
 export const plural = (count: number, noun: string, many = `${noun}s`) =>

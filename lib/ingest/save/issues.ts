@@ -13,7 +13,7 @@ const count = (issue: IssueState, { severity, entryIds = [] }: FindingState, by:
   addToTally(issue.tally, { severity, allowlisted: entryIds.length > 0 }, by);
 
 function replay({ at, changes }: Step, issues: Map<string, IssueState>, thresholds: Thresholds) {
-  const lastLeft = new Map<IssueState, IssueResolution | undefined>();
+  const touched = new Map<IssueState, IssueResolution[]>();
   const entered: [IssueState, FindingState][] = [];
   for (const { before, after, isRepeat } of changes) {
     const from = before?.resolution === null ? issues.get(before.groupKey) : undefined;
@@ -22,16 +22,18 @@ function replay({ at, changes }: Step, issues: Map<string, IssueState>, threshol
     if (isRepeat) continue;
     if (from && before) {
       count(from, before, -1);
-      lastLeft.set(from, after.resolution ?? 'moved');
+      const left = touched.get(from) ?? [];
+      if (to !== from) left.push(after.resolution ?? 'moved');
+      touched.set(from, left);
     }
     if (to) {
       count(to, after, 1);
       to.firstSeen = Math.min(to.firstSeen, at);
-      lastLeft.set(to, lastLeft.get(to));
+      touched.set(to, touched.get(to) ?? []);
       entered.push([to, after]);
     }
   }
-  for (const [issue, resolution] of lastLeft) settle(issue, at, thresholds, resolution);
+  for (const [issue, left] of touched) settle(issue, at, thresholds, left);
   // The findings of a cluster or a repository may differ in cause and place: the worst of them speaks for the issue.
   const speakers = new Map(
     entered.filter(([issue, { severity }]) => issue.subject !== null && severity === issue.severity),

@@ -14,7 +14,7 @@ const toLabelName = (name: string) => name.replace(/\W/g, '_').replace(/^\d/, '_
 
 /** An alert's labels but for its severity. `routedBy` names the labels of `example` to pass on. */
 export function labelsOf(issue: Issue, routedBy: string[], example: Labels = {}): Labels {
-  const { id, check, cause, scope, platform, region, subject } = issue;
+  const { id, check, cause, facet, scope, platform, region, subject } = issue;
   const names = routedBy.map(normalizeLabelName);
   const own = Object.entries(example).filter(([name]) => names.includes(name));
   return {
@@ -23,7 +23,7 @@ export function labelsOf(issue: Issue, routedBy: string[], example: Labels = {})
     issue_id: id,
     check,
     scope,
-    ...(subject ? { subject } : { cause, platform, region }),
+    ...(subject ? { subject } : { cause, platform, region, ...(facet && { facet }) }),
   };
 }
 

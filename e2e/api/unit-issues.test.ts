@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { aBootReport } from '@/lib/report/reports.testkit';
+import { apiOf, minutesAgo, unique } from '../support/api';
+
+const api = apiOf();
+
+const nodes = (count, labels, unitsOf) =>
+  Array.from({ length: count }, (_, index) =>
+    aBootReport({
+      subject: unique('vm'),
+      observedAt: minutesAgo(5),
+      labels: { platform: 'azure', region: 'a', ...labels },
+      failedUnits: unitsOf(index).map((name) => ({ name })),
+    }),
+  );
+
+test("an ack of one unit's failure hides no other unit", async () => {
+  const scope = unique('s');
+  await api.send(nodes(1, { scope }, () => ['pgbackup.service']));
+  await api.answer(200, 'PUT', `/issues/${(await api.only('/issues', { scope })).id}/ack`, { body: {} });
+  await api.send(nodes(8, { scope }, () => ['nginx.service']));
+  expect(await api.only('/issues', { scope, q: 'NGINX' })).toMatchObject({
+    title: 'nginx.service failed at boot',
+    facet: 'nginx.service',
+    status: 'open',
+    openFindings: 8,
+  });
+});
+
+test('generated names share an issue, which a search for any of them finds', async () => {
+  const scope = unique('s');
+  const connection = (index) => `sshd@${index}-10.0.0.${index}:22-10.0.0.99:4100${index}.service`;
+  await api.send(nodes(5, { scope }, (index) => [connection(index), `session-${index}.scope`]));
+  const issues = await api.items('/issues', { scope });
+  expect(issues.map(({ facet }) => facet).sort()).toEqual(['session-*.scope', 'sshd@*.service']);
+  expect(await api.only('/issues', { scope, q: connection(3) })).toMatchObject({ openFindings: 5 });
+});
+
+test('faults, attribution and tickets keep units apart', async () => {
+  const scope = unique('s');
+  for (const region of ['a', 'b']) {
+    await api.send(
+      nodes(20, { scope, region, image: 'new' }, () => ['nginx.service']),
+      nodes(20, { scope, region, image: 'old' }, () => ['pgbackup.service']),
+    );
+  }
+  await api.send(nodes(3, { scope, region: 'c', image: 'old' }, () => ['pgbackup.service']));
+
+  const { items } = await api.get('/faults', { scope });
+  expect(items).toMatchObject([
+    { lead: { facet: 'pgbackup.service' }, issues: { total: 3 }, findings: 43 },
+    { lead: { facet: 'nginx.service' }, issues: { total: 2 }, findings: 40 },
+  ]);
+  expect(items[0].id).not.toBe(items[1].id);
+  expect((await api.get('/faults', { scope, limit: 1 })).otherKinds).toMatchObject([{ facet: 'nginx.service' }]);
+
+  const nginx = { scope, check: 'boot.units', facet: 'nginx.service' };
+  expect(await api.items('/issues', nginx)).toHaveLength(2);
+  expect(await api.items('/findings', nginx)).toHaveLength(40);
+  expect(await api.get('/attribution', nginx)).toMatchObject({ label: 'image', failing: 40, passing: 43 });
+
+  const ticket = (await api.call('GET', `/issues/${items[1].lead.id}/summary`)).text;
+  expect(ticket).toContain('40 units in 2 regions');
+  expect(ticket).not.toContain('pgbackup');
+});
