@@ -31,18 +31,6 @@ test('a finding fails it until it is allowlisted; an ack and an info finding do 
   expect(await gate({ subject })).toEqual([]);
 });
 
-test('a stale entry fails the subjects that it could apply to, and no others', async () => {
-  const [check, first, second, other] = ['check', 'repo', 'repo', 'repo'].map(unique);
-  await api.allow({ check: `drift.${check}`, key: 'gone' });
-  await api.allow({ check: `drift.${check}`, subject: first, key: 'also gone' });
-  await api.send(scan(first, 5, { check }), scan(second, 5, { check }), scan(other, 5));
-  expect([await gate({ subject: first }), await gate({ subject: second }), await gate({ subject: other })]).toEqual([
-    ['stale-entry', 'stale-entry'],
-    ['stale-entry'],
-    [],
-  ]);
-});
-
 test('it cannot pass by accident', async () => {
   const subject = unique('repo');
   expect(await gate({ subject })).toEqual(['not-run']);

@@ -84,6 +84,14 @@ async function coverAll(work: Work, added: { id: number; match: Match }[]) {
   return affected;
 }
 
+/** Kept with the entry, since a finding forgets its entries when it resolves, and is deleted some time later. */
+const noteCoveredSubjects = ({ tx }: Work, ids: number[]) => tx.$executeRaw`
+  UPDATE allowlist_entries e SET covered_subjects = ARRAY(SELECT DISTINCT unnest(e.covered_subjects || r.subjects))
+  FROM (
+    SELECT entry, array_agg(DISTINCT f.subject_id) AS subjects FROM findings f, unnest(f.entry_ids) AS entry
+    WHERE (f.subject_id, f.check_id) IN (SELECT subject_id, check_id FROM scan_checks) GROUP BY 1) r
+  WHERE e.id = r.entry AND e.id = ANY(${bigintArray(ids)})`;
+
 /** An entry whose match changed is in both lists. Issues settle once, so nothing lapses in between. */
 export async function changeCoverage(
   work: Work,
@@ -93,6 +101,7 @@ export async function changeCoverage(
   const entries = added.map(({ id, match }) => ({ id, match: match as Match }));
   if (entries.length > FEW_ENTRIES) for (const each of await coverAll(work, entries)) gains.push(each);
   else for (const { id, match } of entries) for (const each of await cover(work, id, match)) gains.push(each);
+  if (added.length > 0) await noteCoveredSubjects(work, added.map(({ id }) => id));
 
   await changeIssues(work.tx, sql`id = ANY(${bigintArray(new Set(gains.map(({ issueId }) => issueId)))})`, (issues) => {
     const tallies = new Map(issues.map(({ id, tally }) => [id, tally]));

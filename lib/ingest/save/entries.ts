@@ -1,3 +1,4 @@
+import { SCAN_PREFIX } from '@/lib/checks/scan';
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, instant, sql, tuplesOf, writeRows } from '@/lib/db/sql';
 import { compileRunMatch, type ScanRun } from '@/lib/match';
@@ -40,20 +41,25 @@ export async function applyAllowlist(tx: RawTx, changes: FindingChange[], scanRu
 
 export async function saveEntryCounts(tx: RawTx, changes: FindingChange[], scanned: number[], now: number) {
   const gained = new Map<number, number>();
-  for (const { before, after, isRepeat } of changes) {
+  const covered = new Map<number, Set<number>>();
+  for (const { subject, before, after, isRepeat } of changes) {
     if (isRepeat) continue;
     for (const id of before?.entryIds ?? []) gained.set(id, (gained.get(id) ?? 0) - 1);
-    for (const id of after.entryIds ?? []) gained.set(id, (gained.get(id) ?? 0) + 1);
+    for (const id of after.entryIds ?? []) {
+      gained.set(id, (gained.get(id) ?? 0) + 1);
+      if (after.check.startsWith(SCAN_PREFIX)) covered.set(id, (covered.get(id) ?? new Set<number>()).add(subject.id));
+    }
   }
   const ids = [...new Set([...gained.keys(), ...scanned])];
   await writeRows(
     tx,
-    ids.map((id) => ({ id, gained: gained.get(id), scanned: scanned.includes(id) })),
+    ids.map((id) => ({ id, gained: gained.get(id), scanned: scanned.includes(id), covered: [...(covered.get(id) ?? [])] })),
     (rows) => sql`
       UPDATE allowlist_entries e SET matches = matches + coalesce(r.gained, 0), scanned = e.scanned OR r.scanned,
+        covered_subjects = ARRAY(SELECT DISTINCT unnest(covered_subjects || r.covered)),
         last_matched_at = CASE WHEN r.gained IS NULL THEN last_matched_at ELSE ${instant(now)} END
       FROM (SELECT id FROM allowlist_entries WHERE id = ANY(${bigintArray(ids)}) ORDER BY id FOR NO KEY UPDATE) locked
-      JOIN ${rows} AS r(id int, gained int, scanned boolean) USING (id)
+      JOIN ${rows} AS r(id int, gained int, scanned boolean, covered bigint[]) USING (id)
       WHERE e.id = locked.id`,
   );
 }
