@@ -118,7 +118,7 @@ test.each(['a/b/', 'x%2Fy?z#&+ é', '%', 'שלום/../x'])('the node %s has its 
     expiresAt: minutesAgo(-60),
     listing: { by: list, state: 'running', at: minutesAgo(9) },
     metadata: { observedAt: minutesAgo(3), sources: metadata.sources },
-    boot: { observedAt: minutesAgo(4), fetches: [{ path: 'https://c.example/x?…' }] },
+    boot: { observedAt: minutesAgo(4), fetches: [{ path: 'https://c.example/x?[hidden]' }] },
   });
 });
 

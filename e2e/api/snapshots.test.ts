@@ -26,8 +26,8 @@ test("a signed URL in a node's report reaches no table", async () => {
     expect.arrayContaining(['boot.completed', 'boot.units', 'metadata.reachable']),
   );
   expect(snapshots).toMatchObject([
-    { failedUnits: [{ message: 'curl: cannot get https://config.example/node.ign?…' }] },
-    { sources: [{ error: 'https://config.example/node.ign?…' }] },
+    { failedUnits: [{ message: 'curl: cannot get https://config.example/node.ign?[hidden]' }] },
+    { sources: [{ error: 'https://config.example/node.ign?[hidden]' }] },
   ]);
   const others = await Promise.all(['subject', 'issue', 'issueEvent'].map((table) => db[table].findMany()));
   expect(inspect([snapshots, findings, others], { depth: null })).not.toContain('hush');

@@ -3,6 +3,7 @@ import { createClient } from '@/lib/client';
 import { withRetries } from '@/lib/client/retry';
 import { apiRoot } from '@/lib/client/transport';
 import { type GateAnswer, gateAnswer, type GateReason } from '@/lib/contract/gate';
+import { readScan } from '@/lib/report/one-scan';
 import { markdownCode } from '@/lib/text/markdown';
 import { connectionSettings } from './connection';
 import { EXIT, type ExitCode } from './exit-codes';
@@ -49,7 +50,9 @@ export async function runGate({ subject, scan, require, maxAge, format }: GateOp
   const settings = connectionSettings();
   const { request } = createClient(settings);
   const [input] = scan ? await openInputs([scan]) : [];
-  const upload = input && { body: gzipSync(await input.read()), headers: { 'content-encoding': 'gzip' } };
+  // Read here, so that its secrets stay on this machine.
+  const report = input && JSON.stringify(readScan(await input.read()));
+  const upload = report && { body: gzipSync(report), headers: { 'content-encoding': 'gzip' } };
   const query = { subject, require, maxAge };
   const parsed = gateAnswer.safeParse(
     await withRetries(() => request(upload ? 'POST' : 'GET', '/gate', { query, ...upload }), settings),

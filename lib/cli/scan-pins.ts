@@ -11,6 +11,7 @@ import { type PinSettings, pinSettings, readPinConfig } from '@/lib/pins/config'
 import { type Report, report as reportSchema } from '@/lib/report';
 import { describeIssue } from '@/lib/report/errors';
 import { normalizeLabels } from '@/lib/report/labels';
+import { scrubReport } from '@/lib/report/scrub';
 import { connect } from './connection';
 import { EXIT, type ExitCode } from './exit-codes';
 import { type ImportFlags, parametersOf } from './import-options';
@@ -96,7 +97,7 @@ export async function runPinScan(flags: PinFlags): Promise<ExitCode> {
 
   // Never filtered: to a server, a finding that a complete scan leaves out is fixed.
   const body = { kind: 'scan' as const, tool: 'bootwatch scan pins', checks: [check], findings };
-  const report = reportSchema.parse(toReport(body, parameters, now));
+  const report = scrubReport(reportSchema.parse(toReport(body, parameters, now)));
   if (flags.json) print(JSON.stringify(report));
 
   let exitCode: ExitCode = EXIT.couldNotRun;

@@ -1,6 +1,6 @@
 import { format } from 'node:util';
 import { pino, type DestinationStream, type Logger } from 'pino';
-import { HIDDEN, hideSecrets } from './secrets';
+import { HIDDEN, hideSecrets } from '@/lib/text/secrets';
 import { logSparingly } from './sparing';
 
 /** A shorter one could be an ordinary word, and hiding that would give it away. */
@@ -19,9 +19,12 @@ export function createLog(
   secrets: (string | undefined)[] = [],
   destination?: DestinationStream,
 ): Logger {
-  const asWritten = secrets.flatMap((secret) =>
-    secret && secret.length >= SHORTEST_HIDDEN ? JSON.stringify(secret).slice(1, -1) : [],
-  );
+  const known = secrets.flatMap((secret) => (secret && secret.length >= SHORTEST_HIDDEN ? secret : []));
+  // A last guard, for text that we did not write: an error's message, or a token pasted into the wrong field.
+  const scrubbed = (_: string, value: unknown) =>
+    typeof value === 'string'
+      ? hideSecrets(known.reduce((text, secret) => text.replaceAll(secret, HIDDEN), value))
+      : value;
   return pino(
     {
       level,
@@ -30,7 +33,7 @@ export function createLog(
       formatters: { level: (name) => ({ level: name }) },
       serializers: { err: describeError },
       hooks: {
-        streamWrite: (line) => asWritten.reduce((text, secret) => text.replaceAll(secret, HIDDEN), hideSecrets(line)),
+        streamWrite: (line) => `${JSON.stringify(JSON.parse(line), scrubbed)}\n`,
       },
     },
     destination,

@@ -12,7 +12,7 @@ test('no secret is logged, wherever an error carries it', () => {
   const { log, lines } = aLog([admin, undefined]);
   const message = `${admin} at postgres://me:p@ss@db/x with bw_${'a'.repeat(43)}`;
   log.error({ err: Object.assign(new Error(message), { code: 'E1', client: { password: 'hunter2' } }) }, 'failed');
-  expect(lines[0].err).toMatchObject({ code: 'E1', message: '[hidden] at postgres://me:[hidden]@db/x with [hidden]' });
+  expect(lines[0].err).toMatchObject({ code: 'E1', message: '[hidden] at postgres://[hidden]@db/x with [hidden]' });
   expect(JSON.stringify(lines)).not.toMatch(/hunter2|p@ss|bw_|of ours/);
 });
 

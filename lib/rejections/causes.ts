@@ -1,7 +1,7 @@
 import type { Rejection } from '@/lib/contract/ingest';
 import type { Problem } from '@/lib/contract/problem';
 import type { RejectionGroup } from '@/lib/contract/rejections';
-import { hideSecrets } from '@/lib/log/secrets';
+import { hideSecrets } from '@/lib/text/secrets';
 import { clip } from '@/lib/text/wording';
 
 type Cause = Pick<RejectionGroup, 'cause' | 'unit' | 'count' | 'subject'>;

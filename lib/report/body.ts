@@ -8,6 +8,7 @@ import { formatCount } from '@/lib/text/wording';
 import { subjectId } from './envelope';
 import { describeIssue } from './errors';
 import { MAX_REPORTS, report, type Report } from './index';
+import { scrubReport } from './scrub';
 
 export interface ParsedReports {
   reports: Report[];
@@ -16,10 +17,12 @@ export interface ParsedReports {
 
 const compiledReport = z.compile(report);
 
-/** The report, or the first thing that is wrong with it. */
+/** The report without its secrets, or the first thing that is wrong with it. */
 export function validateReport(value: unknown): { report: Report } | Omit<Rejection, 'index'> {
   const parsed = compiledReport.safeParse(value);
-  return parsed.success ? { report: parsed.data } : describeIssue(parsed.error.issues[0] as z.core.$ZodIssue);
+  return parsed.success
+    ? { report: scrubReport(parsed.data) }
+    : describeIssue(parsed.error.issues[0] as z.core.$ZodIssue);
 }
 
 /** Where a stray byte only garbles evidence. Anywhere else it could silently make two names one. */

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { envelope } from './envelope';
-import { identifier, list, loggedText, milliseconds, observedText } from './fields';
+import { identifier, list, milliseconds, observedText } from './fields';
 
 const fetchAttempt = z.object({
   source: z.enum(['metadata-service', 'config-drive', 'config-server']),
-  path: loggedText(512).nullish(),
+  path: observedText(512).nullish(),
   atMs: milliseconds.nullish().meta({ description: 'Since the boot began.' }),
   status: z.int().min(100).max(599).nullish(),
-  error: loggedText(512).nullish(),
+  error: observedText(512).nullish(),
 });
 
 const flag = z.boolean().nullish();
@@ -21,11 +21,11 @@ export const bootReport = z
       description: "It was made from the node's console log, so it is no sign that the node's agent reports.",
     }),
     outcome: z.enum(['booted', 'running', 'failed']),
-    error: loggedText(1024).nullish().meta({ description: 'Why a `failed` boot failed.' }),
+    error: observedText(1024).nullish().meta({ description: 'Why a `failed` boot failed.' }),
     elapsedMs: milliseconds.nullish(),
     userData: z.object({ applied: flag, offered: flag, expected: flag }).nullish(),
     fetches: list(fetchAttempt, 2000).nullish(),
-    failedUnits: list(z.object({ name: identifier(256), message: loggedText(4096).nullish() }), 500).nullish(),
+    failedUnits: list(z.object({ name: identifier(256), message: observedText(4096).nullish() }), 500).nullish(),
   })
   .meta({ id: 'BootReport', description: 'How one boot went.' });
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { withoutSecrets } from '@/lib/text/secrets';
 import { clip, formatCount } from '@/lib/text/wording';
 import { DAY_SECONDS } from '@/lib/time';
 
@@ -30,9 +29,6 @@ export const observedText = (max: number) =>
     .string()
     .overwrite((text) => (isStorable(text) ? text : text.toWellFormed().replaceAll('\0', '\u2400')))
     .overwrite((text) => clip(text.trim(), max));
-
-/** As `observedText`, for what may quote a signed URL. */
-export const loggedText = (max: number) => observedText(max).overwrite(withoutSecrets);
 
 const LATEST_TIME = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
 

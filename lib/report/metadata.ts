@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { envelope } from './envelope';
-import { identifier, list, loggedText, observedText } from './fields';
+import { identifier, list, observedText } from './fields';
 
 const value = observedText(512).nullish();
 
@@ -13,7 +13,7 @@ const networkInterface = z.object({
 const source = z.object({
   name: identifier(64),
   effective: z.boolean().nullish().meta({ description: "These are the values that the node's services use." }),
-  error: loggedText(512).nullish(),
+  error: observedText(512).nullish(),
   privateIpv4: value,
   publicIpv4: value,
   mac: value,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, type Client } from '@/lib/client';
 import type { ControllerReport } from '@/lib/report/controller';
+import { scrubReport } from '@/lib/report/scrub';
 import { plural } from '@/lib/text/wording';
 import type { Observer } from './observer';
 import { reasonOf } from './reason';
@@ -96,8 +97,8 @@ export class Reporter {
 
   private async send(body: Omit<ControllerReport, 'kind' | 'subject'>) {
     const { client, identity, intervalSeconds, log } = this.options;
-    const report = { kind: 'controller', ...identity, expectEverySeconds: intervalSeconds, ...body };
-    const { rejected, stale } = await client.sendReports([report]);
+    const report = { kind: 'controller' as const, ...identity, expectEverySeconds: intervalSeconds, ...body };
+    const { rejected, stale } = await client.sendReports([scrubReport(structuredClone(report))]);
     const [rejection] = rejected;
     if (rejection) {
       // Sent again it would be refused again, and hold up everything behind it.

@@ -1,20 +1,10 @@
 import { gateAnswer, gateQuery, proposalQuery } from '@/lib/contract/gate';
-import { invalidFields, Problem } from '@/lib/contract/problem';
 import { requireScanWithin, requireSubjectWithin } from '@/lib/gate/binding';
 import { gateProposal } from '@/lib/gate/proposal';
 import { gateSubject } from '@/lib/gate/subject';
-import { parseReports } from '@/lib/report/body';
-import { scanReport, type ScanReport } from '@/lib/report/scan';
+import { readScan } from '@/lib/report/one-scan';
+import { scanReport } from '@/lib/report/scan';
 import { route } from '../route';
-
-function readScan(bytes: Uint8Array): ScanReport {
-  const { reports, rejected } = parseReports(bytes);
-  const [report] = reports;
-  if (reports.length + rejected.length > 1) throw new Problem(422, 'The body must be one scan report, not several.');
-  if (!report) throw invalidFields(rejected.map(({ path, message }) => ({ path, message })));
-  if (report.kind !== 'scan') throw invalidFields([{ path: 'kind', message: 'must be scan' }]);
-  return report;
-}
 
 export const gateRoutes = [
   route({

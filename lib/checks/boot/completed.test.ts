@@ -52,16 +52,6 @@ test('a long wait is cut down to its ends and the answer that mattered', () => {
   expect(evidence.fetchCount).toBe(1801);
 });
 
-test("a signed URL's secrets are not kept", () => {
-  const path = 'https://me:hunter2@config.example/worker.ign?sig=hunter2';
-  const found = [
-    hung([{ ...configServer(`Get "${path}": refused`), path }]),
-    judge({ outcome: 'failed', error: path }),
-  ];
-  expect(JSON.stringify(found)).not.toContain('hunter2');
-  for (const { summary } of found) expect(summary).toContain('https://config.example/worker.ign');
-});
-
 test.each([
   [[configServer('bad certificate', 1), configServer(undefined, 2)], /config server.* failed \(bad certificate\)/],
   [[configServer(200, 1), configServer(undefined, 2)], /config server.* failed \(no answer\)/],

@@ -1,4 +1,5 @@
 import { BOOT_IMAGE } from '@/lib/report/controller';
+import { scrubValue } from '@/lib/report/scrub';
 import { bootImageOf, imageText, type MachineSetTraits } from './boot-image';
 import type { KubeObject } from './object';
 import { asText, listAt, type Path, textAt, valueAt } from './path';
@@ -13,8 +14,11 @@ export interface FollowedField {
 
 export const REPLICAS: FollowedField = { name: 'spec.replicas', path: ['spec', 'replicas'] };
 
-export const textOf = (field: string, value: unknown) =>
-  valueText(field === BOOT_IMAGE ? imageText(value) : asText(value));
+/** Scrubbed before it is cut, since half a secret is harder to find. */
+export function textOf(field: string, value: unknown) {
+  const text = field === BOOT_IMAGE ? imageText(value) : asText(value);
+  return valueText(text && scrubValue(field, text));
+}
 
 export function bootImageField(object: KubeObject): FollowedField[] {
   const found = bootImageOf(object);

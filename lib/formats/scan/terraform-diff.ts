@@ -1,3 +1,4 @@
+import { HIDDEN } from '@/lib/text/secrets';
 import { clip } from '@/lib/text/wording';
 import {
   type KnownSecrets,
@@ -8,8 +9,14 @@ import {
   soundsSecret,
 } from './terraform-secrets';
 
-const HIDDEN = '(sensitive)';
+const SENSITIVE = '(sensitive)';
 const SHOWN_LENGTH = 120;
+
+/** As the AWS, Azure and Google providers call them. */
+const TAGS = /^(tags(_all)?|(effective_|terraform_)?labels)$/;
+
+/** A size, a name or an id. Not a URL, a script or a document, which can have a secret anywhere. */
+const SHORT_AND_PLAIN = /^(?!.*:\/\/)[^\n"'{}<>=]{0,64}$/;
 
 interface Difference {
   path: string[];
@@ -36,7 +43,8 @@ export function differences(before: unknown, after: unknown, marks: Sensitivity)
   const found: Difference[] = [];
   function visit(path: string[], old: unknown, now: unknown, here: Sensitivity) {
     if (old === now) return;
-    const sensitive = here.covers(old) || here.covers(now) || soundsSecret(path.at(-1) ?? '');
+    const sensitive =
+      here.covers(old) || here.covers(now) || [old, now].some((side) => soundsSecret(path.at(-1) ?? '', side));
     if (sensitive || isScalar(old) || isScalar(now)) {
       if (differs(old, now)) found.push({ path, before: old, after: now, sensitive });
     } else {
@@ -52,19 +60,25 @@ function safely(text: string, secrets: KnownSecrets): string | undefined {
   return secrets.occurIn(text.slice(0, SHOWN_LENGTH + SECRET_PREFIX)) ? undefined : clip(text, SHOWN_LENGTH);
 }
 
-export const showName = (name: string, secrets: KnownSecrets) => safely(name, secrets) ?? HIDDEN;
+export const showName = (name: string, secrets: KnownSecrets) => safely(name, secrets) ?? SENSITIVE;
 
-function showValue(value: unknown, secrets: KnownSecrets): string | undefined {
+/** Providers leave many secrets unmarked, above all in nested blocks, so a string is shown only where one is unlikely. */
+const isShown = ([first = '', ...below]: string[], text: string) =>
+  TAGS.test(first) ? below.length <= 1 : below.length === 0 && SHORT_AND_PLAIN.test(text);
+
+/** Undefined for a copy of a sensitive value. */
+function showValue(path: string[], value: unknown, secrets: KnownSecrets): string | undefined {
   if (isEmpty(value)) return 'null';
   if (isContainer(value)) return Array.isArray(value) ? '[…]' : '{…}';
   const text = safely(String(value), secrets);
-  return typeof value === 'string' && text !== undefined ? JSON.stringify(text) : text;
+  if (typeof value !== 'string' || text === undefined) return text;
+  return value === '' || isShown(path, value) ? JSON.stringify(text) : HIDDEN;
 }
 
 /** A line for each side. If either holds a secret both are hidden: the other is most likely its earlier value. */
 export function showDifference({ path, before, after, sensitive }: Difference, secrets: KnownSecrets) {
   const name = clip(path.map((part) => showName(part, secrets)).join('.'), SHOWN_LENGTH) || 'the resource';
-  const [old, now] = sensitive ? [] : [showValue(before, secrets), showValue(after, secrets)];
+  const [old, now] = sensitive ? [] : [before, after].map((side) => showValue(path, side, secrets));
   const hide = old === undefined || now === undefined;
-  return { before: `${name} = ${hide ? HIDDEN : old}`, after: `${name} = ${hide ? HIDDEN : now}` };
+  return { before: `${name} = ${hide ? SENSITIVE : old}`, after: `${name} = ${hide ? SENSITIVE : now}` };
 }

@@ -1,3 +1,5 @@
+import { isSecretName } from '@/lib/text/secrets/assignments';
+
 /** A mask mirrors a value, and `true` in it covers everything below. */
 type Mask = unknown;
 
@@ -13,7 +15,12 @@ const marksAnything = (mask: Mask): boolean =>
 /** Providers do not mark every secret. */
 const SECRET_NAME =
   /passw(or)?d|passphrase|secret|token|credential|(private|api|access)[_-]?key|connection_?string|(user|custom)_data/i;
-export const soundsSecret = (name: string) => SECRET_NAME.test(name);
+
+/** A flag is no secret, and nor is a number that is only about one, such as `token_ttl`. */
+export function soundsSecret(name: string, value: unknown): boolean {
+  if (value == null || typeof value === 'boolean') return false;
+  return isSecretName(name) || (typeof value !== 'number' && SECRET_NAME.test(name));
+}
 
 /** What is sensitive at one place in a resource, by either side's mask. */
 export class Sensitivity {
