@@ -19,7 +19,8 @@ function aCheck() {
     wait: (ms) => (now += ms),
     scan: (subject, keys, labels?) =>
       store.send((now += 1000), aScanReport({ subject, check, keys, labels, observedAt: iso(now) })),
-    allow: (match, rest?) => createEntry(store.at(now), { match: { check: `drift.${check}`, ...match }, reason: 'x', ...rest }),
+    allow: (match, rest?) =>
+      createEntry(store.at(now), { match: { check: `drift.${check}`, ...match }, reason: 'x', ...rest }),
     gate: async (subject, scope?) =>
       (await gateSubject(store.at(now), { subject, scope })).reasons.map(({ type }) => type),
   };
@@ -37,7 +38,12 @@ test('a stale entry fails the gates of the subjects that it covered, and no othe
   expect(await gate(before), 'it is still needed elsewhere').toEqual([]);
   await scan(after, []);
   await scan(never, []);
-  expect([await gate(before), await gate(after), await gate(fixedEarlier), await gate(never)]).toEqual([['stale-entry'], ['stale-entry'], [], []]);
+  expect([await gate(before), await gate(after), await gate(fixedEarlier), await gate(never)]).toEqual([
+    ['stale-entry'],
+    ['stale-entry'],
+    [],
+    [],
+  ]);
 });
 
 test('an entry remembers whom it covered for longer than findings are kept, until its match changes', async () => {

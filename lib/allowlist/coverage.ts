@@ -101,7 +101,11 @@ export async function changeCoverage(
   const entries = added.map(({ id, match }) => ({ id, match: match as Match }));
   if (entries.length > FEW_ENTRIES) for (const each of await coverAll(work, entries)) gains.push(each);
   else for (const { id, match } of entries) for (const each of await cover(work, id, match)) gains.push(each);
-  if (added.length > 0) await noteCoveredSubjects(work, added.map(({ id }) => id));
+  if (added.length > 0)
+    await noteCoveredSubjects(
+      work,
+      added.map(({ id }) => id),
+    );
 
   await changeIssues(work.tx, sql`id = ANY(${bigintArray(new Set(gains.map(({ issueId }) => issueId)))})`, (issues) => {
     const tallies = new Map(issues.map(({ id, tally }) => [id, tally]));

@@ -38,7 +38,12 @@ async function write({ tx, now, actor }: Acting<Work>, terms: EntryTerms, { old,
   }
   const hasNewMatch = !isDeepStrictEqual(terms.match, old.match);
   const coversAnew = inForce !== old.inForce || hasNewMatch;
-  const changed = { ...data, ...(coversAnew && record), ...(hasNewMatch && { coveredSubjects: [] }), version: { increment: 1 } };
+  const changed = {
+    ...data,
+    ...(coversAnew && record),
+    ...(hasNewMatch && { coveredSubjects: [] }),
+    version: { increment: 1 },
+  };
   return { row: await tx.allowlistEntry.update({ where: { id: old.id }, data: changed }), coversAnew };
 }
 

@@ -9,11 +9,17 @@ import { withPlace, type Labels } from '@/lib/report/labels';
 type Scanned = Subject & { scanChecks: ScanCheck[] };
 
 /** The stale entries that once covered a finding of the subject, for a check that it still runs. */
-export async function staleEntries(work: Work, { id: subjectId, key, labels, scanChecks }: Scanned): Promise<GateReason[]> {
+export async function staleEntries(
+  work: Work,
+  { id: subjectId, key, labels, scanChecks }: Scanned,
+): Promise<GateReason[]> {
   const runs = scanChecks
     .filter(({ completedAt }) => completedAt !== null)
     .map(({ check }) => ({ check, subject: key, labels: withPlace(labels as Labels), keys: 'all' as const }));
-  const stale = await work.tx.allowlistEntry.findMany({ where: { ...inState('stale', work), coveredSubjects: { has: subjectId } }, orderBy: { id: 'asc' } });
+  const stale = await work.tx.allowlistEntry.findMany({
+    where: { ...inState('stale', work), coveredSubjects: { has: subjectId } },
+    orderBy: { id: 'asc' },
+  });
   return stale
     .filter(({ match }) => runs.some(compileRunMatch(match as Match)))
     .map(({ id, match, source }) => ({

@@ -53,7 +53,12 @@ export async function saveEntryCounts(tx: RawTx, changes: FindingChange[], scann
   const ids = [...new Set([...gained.keys(), ...scanned])];
   await writeRows(
     tx,
-    ids.map((id) => ({ id, gained: gained.get(id), scanned: scanned.includes(id), covered: [...(covered.get(id) ?? [])] })),
+    ids.map((id) => ({
+      id,
+      gained: gained.get(id),
+      scanned: scanned.includes(id),
+      covered: [...(covered.get(id) ?? [])],
+    })),
     (rows) => sql`
       UPDATE allowlist_entries e SET matches = matches + coalesce(r.gained, 0), scanned = e.scanned OR r.scanned,
         covered_subjects = ARRAY(SELECT DISTINCT unnest(covered_subjects || r.covered)),
