@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -10,4 +11,12 @@ export const packagePath = (...parts: string[]) => join(root, ...parts);
 
 export function packageVersion(): string {
   return (JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version;
+}
+
+/** Changes with the built code and with the versions of its packages. The package's own version need not. */
+export function codeDigest(folder = root): string {
+  const built = readdirSync(join(folder, 'dist')).filter((name) => name.endsWith('.js'));
+  const digest = createHash('sha256').update(readFileSync(join(folder, 'package.json')));
+  for (const name of built.sort()) digest.update(readFileSync(join(folder, 'dist', name)));
+  return digest.digest('base64url');
 }

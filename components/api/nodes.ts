@@ -3,7 +3,7 @@ import type { Params } from '@/components/ui/href';
 import type { AgentFiles, FirstReport } from '@/lib/contract/agent';
 import type { BootHealth, NodeDetail, NodePage, RetirePreview } from '@/lib/contract/nodes';
 import type { Page } from '@/lib/contract/page';
-import type { Retired } from '@/lib/contract/subjects';
+import type { Reach } from '@/lib/contract/subjects';
 import type { Match } from '@/lib/match/schema';
 import { get, hasStatus, send } from './http';
 import { usePagedQuery } from './paging';
@@ -30,7 +30,7 @@ export const useRetirePreview = (match: Match | undefined) =>
     gcTime: 0,
   });
 
-export const retire = (match: Match) => send<Retired>('POST', '/subjects/retire', { match });
+export const retire = (match: Match) => send<Reach>('POST', '/subjects/retire', { match });
 
 export const useRetire = () => useMutation({ mutationFn: retire });
 

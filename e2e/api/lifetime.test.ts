@@ -140,7 +140,7 @@ describe('deadlines', () => {
 });
 
 describe('inventories', () => {
-  test('a node is never-reported, then fine, then silent, and fine again once stopped', async () => {
+  test('a node is never-reported, then fine, then silent, then stopped', async () => {
     await send(list(5, [listed('vm')]));
     expect([await stateAt(5), await nodeCounts()]).toEqual([[], [1]]);
     await send(list(11, [listed('vm')]));
@@ -150,7 +150,7 @@ describe('inventories', () => {
     await send(list(73, [listed('vm')]));
     expect(await stateAt(73)).toEqual(['vm silent open']);
     await send(list(74, [listed('vm', { state: 'stopped' })]));
-    expect(await stateAt(74)).toEqual(['vm silent fixed']);
+    expect(await stateAt(74)).toEqual(['vm silent stopped']);
   });
 
   test('either of two lists retires what it no longer has, unless the node has spoken since', async () => {

@@ -115,7 +115,7 @@ test.each(['a/b/', 'x%2Fy?z#&+ é', '%', 'שלום/../x'])('the node %s has its 
     subject,
     verdict: 'correct',
     lastSeen: minutesAgo(3),
-    expiresAt: minutesAgo(-60),
+    expiresAt: expect.toSatisfy((at) => at >= minutesAgo(-63)),
     listing: { by: list, state: 'running', at: minutesAgo(9) },
     metadata: { observedAt: minutesAgo(3), sources: metadata.sources },
     boot: { observedAt: minutesAgo(4), fetches: [{ path: 'https://c.example/x?[hidden]' }] },

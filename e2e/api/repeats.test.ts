@@ -29,13 +29,17 @@ const api = apiOf();
 const START = Date.parse('2026-01-31T22:00:00Z');
 const bodyOf = (reports) => Buffer.from(reports.map((each) => JSON.stringify(each)).join('\n'));
 
-async function send(now, body, { sifting = true, thresholds = DEFAULT_THRESHOLDS, binding = undefined } = {}) {
+async function send(
+  now,
+  body,
+  { sifting = true, thresholds = DEFAULT_THRESHOLDS, binding = undefined, code = 'a' } = {},
+) {
   const services = { ...store.at(now), thresholds };
   // No gap counts as downtime.
   await beat(store.db(), now, now);
   await applyDue(services);
-  const sift = createSift(store.pool(), thresholds, 1, () => now);
-  const { reports, repeated = [] } = sifting ? await sift(body, binding) : parseReports(body);
+  const sift = createSift(store.pool(), thresholds, 1, () => now, code);
+  const { reports, repeated = [] } = sifting ? await sift(body, { binding }) : parseReports(body);
   if (reports.length > 0) await inTransaction(services, (work) => commitReports(work, inTimeOrder(reports, now)));
   return repeated.length;
 }
@@ -61,7 +65,12 @@ async function allRows() {
 }
 
 const emptyTables = () =>
-  store.pool().query(['subjects', 'issues', 'regions', 'arrivals'].map((table) => `DELETE FROM ${table}`).join(';'));
+  store
+    .pool()
+    .query(
+      ['subjects', 'issues', 'regions', 'arrivals'].map((table) => `DELETE FROM ${table};`).join('') +
+        'ALTER SEQUENCE subjects_id_seq RESTART',
+    );
 
 const mostly = (usual, ...others) =>
   fc.oneof({ arbitrary: fc.constant(usual), weight: 14 }, fc.constantFrom(...others));
@@ -200,7 +209,7 @@ test('repeats fill the whole width of the history, and each hour finds its node'
   }
 });
 
-test('a repeat is judged again under other thresholds, for another binding, and after a day', async () => {
+test('a repeat is judged again by other code, under other thresholds, for another binding, and after a day', async () => {
   const subject = unique('vm');
   const at = (minutes, options?) => {
     const now = START + minutes * MINUTE_MS;
@@ -209,6 +218,7 @@ test('a repeat is judged again under other thresholds, for another binding, and 
   expect([await at(0), await at(1)]).toEqual([0, 1]);
   expect(await at(2, { thresholds: { ...DEFAULT_THRESHOLDS, bootStuckSeconds: 1 } })).toBe(0);
   expect([await at(3), await at(4), await at(5, { binding: { kinds: ['boot'] } })]).toEqual([0, 1, 0]);
+  expect([await at(6), await at(7), await at(8, { code: 'b' })]).toEqual([0, 1, 0]);
   expect([await at(10), await at(1449), await at(1450), await at(1451)]).toEqual([0, 1, 0, 1]);
 });
 

@@ -97,13 +97,15 @@ describe("a node's token", () => {
     expect([await nodesIn(here), await nodesIn(there)]).toEqual([[], [subject]]);
   });
 
-  test('cannot claim a node that lacks the label, or is in the default scope', async () => {
+  test('cannot claim a node that lacks the label, nor one in another scope', async () => {
     const [reported, listed] = [aNode({ region: unique('r') }), unique('vm')];
     await api.send(reported, aList([{ subject: listed }]));
     const team = await boundTo({ labels: { constructor: 'db' } });
     expect(await team.refusal(reported)).toMatch(/without the label constructor=db/);
     const prod = await boundTo({ labels: { scope: 'prod' } });
-    expect(await prod.refusal({ ...reported, subject: listed })).toMatch(/without the label scope=prod/);
+    await prod.send(reported);
+    const scopes = (await api.items('/nodes', { q: reported.subject })).map(({ labels }) => labels.scope);
+    expect(scopes).toEqual(['prod', 'default']);
     // Lists say little, so a node that is only listed may bring its other labels itself.
     expect(await team.send({ ...reported, subject: listed })).toMatchObject({ accepted: 1 });
   });

@@ -9,7 +9,9 @@ import { lockFolder } from '@/lib/db/embedded/folder-lock';
 import { openDatabase, type Database } from '@/lib/db/open';
 import { inTransaction } from '@/lib/db/transaction';
 import { commitReports } from '@/lib/ingest/commit';
+import type { Sender } from '@/lib/ingest/fold';
 import { inTimeOrder } from '@/lib/ingest/queue';
+import { shiftFor } from '@/lib/ingest/sender-clock';
 import { listFindings } from '@/lib/queries/findings';
 import { listIssues } from '@/lib/queries/issues';
 import { report } from '@/lib/report';
@@ -45,19 +47,19 @@ export function useStore() {
   });
 
   const at = (now: number) => ({ db: database.db, thresholds: DEFAULT_THRESHOLDS, now, actor: 'test' });
+  function sendAs(sender: Sender, now: number, ...reports: unknown[]) {
+    const parsed = reports.flat().map((each) => report.parse(each));
+    const batch = inTimeOrder(parsed, now, sender, shiftFor(sender.clockOffsetMs, DEFAULT_THRESHOLDS));
+    return inTransaction(at(now), (work) => commitReports(work, batch));
+  }
   return {
     at,
     db: () => database.db,
     pool: () => database.pool,
-    send: (now: number, ...reports: unknown[]) =>
-      inTransaction(at(now), (work) =>
-        commitReports(
-          work,
-          inTimeOrder(
-            reports.flat().map((each) => report.parse(each)),
-            now,
-          ),
-        ),
+    sendAs,
+    send: async (now: number, ...reports: unknown[]) =>
+      (await sendAs({ name: 'test' }, now, ...reports)).map((outcome) =>
+        'status' in outcome ? outcome.status : outcome,
       ),
     findings: async (query = {}) =>
       (await listFindings(database.db, findingsQuery.parse({ limit: 500, ...query }), {})).items,

@@ -24,6 +24,7 @@ import { parseOrRefuse, parseQuery } from './query';
 import type { Call, Route } from './route';
 import { ROUTES } from './routes';
 import { createScrape } from './scrape';
+import { senderOf } from './sender';
 
 interface ApiOptions extends Pick<Call<unknown, unknown>, 'installation' | 'retention' | 'pool'> {
   db: Db;
@@ -51,9 +52,11 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
   async function answer(route: Route, exchange: Exchange): Promise<Response> {
     const { req, env } = exchange;
     const attempt: Attempt = { route, request: env.incoming, startedAt: performance.now() };
+    // Before any wait, which would make the sender's clock seem slow.
+    const receivedAt = serverNow();
     try {
       const caller = (attempt.caller = await identify(req.raw, env.incoming.headers.authorization));
-      const respond = () => answerCaller(caller, route, exchange);
+      const respond = () => answerCaller(caller, route, exchange, receivedAt);
       const response = await (route.upload ? withRoomForUpload(env.incoming, respond) : respond());
       monitor.answered(attempt);
       return response;
@@ -64,9 +67,10 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
     }
   }
 
-  async function answerCaller(caller: Caller, route: Route, { req, env }: Exchange): Promise<Response> {
+  async function answerCaller(caller: Caller, route: Route, { req, env }: Exchange, receivedAt: number) {
     warnOfExpiry(caller, env.outgoing);
     requirePermission(caller, route.permission);
+    const sender = route.permission === 'report' ? senderOf(caller, env.incoming, receivedAt) : caller;
     const parameters = new URL(req.url).searchParams;
     const { query, labels } = parseQuery(route, parameters);
     const body = route.body && parseOrRefuse(route.body, await readJson(env.incoming));
@@ -81,6 +85,7 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
       installation,
       retention,
       pool,
+      sender,
       ingest,
       sift,
       id: req.param('id') ?? '',

@@ -2,6 +2,7 @@ import type { Pool } from 'pg';
 import type { z } from 'zod';
 import type { Caller, Permission } from '@/lib/contract/access';
 import type { Acting, Installation, Services } from '@/lib/db/services';
+import type { Sender } from '@/lib/ingest/fold';
 import type { Ingest } from '@/lib/ingest/queue';
 import type { Sift } from '@/lib/ingest/repeats';
 import type { Labels } from '@/lib/report/labels';
@@ -14,6 +15,8 @@ export interface Call<Query, Body> {
   retention: Retention;
   /** The pool under `services.db`. */
   pool: Pool;
+  /** The caller, as one who sends reports. */
+  sender: Sender;
   ingest: Ingest;
   sift: Sift;
   /** The value of the path's one `{parameter}`. */

@@ -1,6 +1,7 @@
 import type { Client } from '@/lib/client';
 import type { FieldError } from '@/lib/contract/problem';
 import type { Report } from '@/lib/report';
+import { datedInOrder } from '@/lib/report/order';
 import { scanInParts } from '@/lib/report/scan-parts';
 import { formatCount, plural } from '@/lib/text/wording';
 import { EXIT, type ExitCode } from './exit-codes';
@@ -10,12 +11,12 @@ const MAX_SHOWN_REJECTIONS = 100;
 
 /** Collects a command's reports and rejections, sends the reports, and says how it went. */
 export class Delivery {
-  private readonly queue: { report: Report; time: number; origin: () => string }[] = [];
+  private readonly origins = new Map<Report, () => string>();
   private rejections = 0;
 
   /** `origin` names the file and position, and is asked only if the server rejects the report. */
   add(report: Report, origin: () => string) {
-    this.queue.push({ report, time: Date.parse(report.observedAt), origin });
+    this.origins.set(report, origin);
   }
 
   reject(origin: string, problem: string | FieldError) {
@@ -25,17 +26,18 @@ export class Delivery {
   }
 
   print(): ExitCode {
-    for (const { report } of this.queue) print(JSON.stringify(report));
+    for (const report of this.origins.keys()) print(JSON.stringify(report));
     return this.exitCode();
   }
 
   async send(client: Client): Promise<ExitCode> {
     // The server orders each request by time, but cannot order one against the next.
-    const queue = this.queue
-      .toSorted((a, b) => a.time - b.time)
-      .flatMap((queued) =>
-        queued.report.kind === 'scan' ? scanInParts(queued.report).map((report) => ({ ...queued, report })) : queued,
-      );
+    const queue = datedInOrder([...this.origins.keys()], Date.now()).flatMap(({ report: whole }) =>
+      (whole.kind === 'scan' ? scanInParts(whole) : [whole]).map((report) => ({
+        report,
+        origin: this.origins.get(whole),
+      })),
+    );
     let answered = 0;
     const onProgress = (sent: number) => {
       answered = sent;
@@ -48,10 +50,12 @@ export class Delivery {
     });
     const { accepted, stale, rejected, retired, notes = [] } = answer;
     for (const each of notes) note(each);
-    for (const rejection of rejected) this.reject(queue[rejection.index]?.origin() ?? 'A report', rejection);
+    for (const rejection of rejected) this.reject(queue[rejection.index]?.origin?.() ?? 'A report', rejection);
     const counts = `${formatCount(accepted)} accepted, ${formatCount(stale)} stale, ${formatCount(this.rejections)} rejected`;
     print(retired === undefined ? counts : `${counts}; ${plural(retired, 'node')} retired`);
-    return this.exitCode();
+    // A gate that follows would judge an earlier scan. Among many reports, a stale one is history being sent again.
+    const isStaleScan = stale > 0 && this.origins.size === 1 && reports[0]?.kind === 'scan';
+    return isStaleScan ? EXIT.refused : this.exitCode();
   }
 
   private exitCode = (): ExitCode => (this.rejections > 0 ? EXIT.refused : EXIT.ok);

@@ -1,4 +1,5 @@
 import { EXPIRY_HEADER } from '@/lib/contract/access';
+import { SENT_AT_HEADER } from '@/lib/contract/ingest';
 import { problem } from '@/lib/contract/problem';
 import { tryJson } from '@/lib/text/try-json';
 import { formatDuration } from '@/lib/text/wording';
@@ -102,7 +103,12 @@ export function createRequest(connection: Connection): Request {
       const response = await fetch(`${root}${path}${searchOf(options.query)}`, {
         method,
         body,
-        headers: { ...headers, ...options.headers, ...(token && { authorization: `Bearer ${token}` }) },
+        headers: {
+          [SENT_AT_HEADER]: new Date().toISOString(),
+          ...headers,
+          ...options.headers,
+          ...(token && { authorization: `Bearer ${token}` }),
+        },
         redirect: 'manual',
         signal: attempt.signal,
       });

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { fieldError } from './problem';
 
+/** The sender's own clock, as RFC 3339. */
+export const SENT_AT_HEADER = 'bootwatch-sent-at';
+
 export const ingestAnswer = z
   .object({
     accepted: z.int(),

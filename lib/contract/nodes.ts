@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { bootReport } from '@/lib/report/boot';
+import { scopeName } from '@/lib/report/envelope';
 import { time } from '@/lib/report/fields';
 import { metadataReport } from '@/lib/report/metadata';
 import { anyOf, pageOf, pageQuery, placeQuery, textFilter, timestamp } from './page';
@@ -68,6 +69,7 @@ export type NodePage = z.infer<typeof nodePage>;
 
 export const nodeQuery = z.object({
   subject: textFilter.meta({ description: 'Stands in for the path, which cannot hold the ids `.` and `..`.' }),
+  scope: scopeName.optional(),
 });
 
 export const nodeDetail = z.object({

@@ -8,6 +8,7 @@ import { FormatError } from '@/lib/formats/format';
 import { bytes, NOW } from '@/lib/formats/format.testkit';
 import { importFile } from '@/lib/formats/import';
 import { parameterNames, ParameterError, parseParameters } from '@/lib/formats/parameters';
+import { Directory } from '@/lib/ingest/directory';
 import { foldReport } from '@/lib/ingest/fold';
 import { inTimeOrder } from '@/lib/ingest/queue';
 import { Workset } from '@/lib/ingest/workset';
@@ -19,20 +20,12 @@ import { FORMAT_SAMPLES, REPORT_SAMPLES } from './samples.testkit';
 
 const KINDS = report.options.map(({ shape }) => shape.kind.value);
 
-function newSubject(key, id) {
-  const unset = { name: null, regionId: null, verdict: null, dueAt: null, retiredAt: null, retiredAs: null };
-  const stored = { ...unset, labels: {}, passing: [], failing: [], listedBy: [] };
-  return { ...stored, id, key, lastSeen: null, tracking: {}, findings: new Map(), stored };
-}
-
 /** PostgreSQL stores no NUL and no lone surrogate, which are what JSON escapes like this. */
 const UNSTORABLE = /(?<!\\)(?:\\\\)*\\u(?:0000|d[89a-f])/;
 
 /** Runs the reports through the checks as ingest does, and returns the findings. */
 function judge(reports) {
-  const keys = new Set(reports.flatMap((each) => [each, ...(each.nodes ?? [])]).map(({ subject }) => subject));
-  const subjects = new Map([...keys].map((key, id) => [key, newSubject(key, id)]));
-  const work = new Workset(subjects, [], DEFAULT_THRESHOLDS, NOW.getTime());
+  const work = new Workset(new Directory([]), [], DEFAULT_THRESHOLDS, NOW.getTime());
   for (const arrived of inTimeOrder(reports, NOW.getTime())) foldReport(work, arrived);
   const findings = work.steps.flatMap(({ changes }) => changes.map(({ after }) => after));
   for (const finding of findings) {

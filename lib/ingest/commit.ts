@@ -3,62 +3,70 @@ import type { RawTx } from '@/lib/db/client';
 import { lockAllFindings, lockSomeFindings } from '@/lib/db/locks';
 import type { RawWork } from '@/lib/db/services';
 import { sql, textArray, writeRows } from '@/lib/db/sql';
-import { foldPermitted } from './binding/commit';
-import { openFindingsOf, refileFindings } from './findings';
-import type { Arrived } from './fold';
-import { loadMemories, lockSubjects, newSubjects, worksetOf } from './load';
-import { adoptListedNames, joinListedNames } from './names';
+import type { Report } from '@/lib/report';
+import type { InventoryReport } from '@/lib/report/inventory';
+import { Directory, foldName } from './directory';
+import { openFindingsOf } from './findings';
+import { foldReport, type Arrived } from './fold';
+import { unknownNameOf } from './identify';
+import { loadMemories, lockSubjects, reserveIds, worksetOf } from './load';
 import { saveWorkset } from './save';
 import { noteArrivals } from './save/arrivals';
 import { loadScanChecks } from './scan-checks';
 import type { SubjectState } from './state';
+import { mapInTurns } from './turns';
 import type { Workset } from './workset';
 
-function memoryKeysOf(work: Workset, batch: Arrived[]) {
+function memoryKeysOf(work: Workset, reports: Report[]) {
   const wanted = new Map<SubjectState, Set<string>>();
-  for (const { report } of batch) {
+  for (const report of reports) {
     if (report.kind !== 'controller') continue;
-    const cluster = work.subject(report.subject);
-    const keys =
-      wanted.get(cluster) ?? new Set(openFindingsOf(cluster, HOT_LOOP).map(({ key }) => findingMemoryKey(key)));
-    for (const key of controllerMemoryKeys(report)) keys.add(key);
-    wanted.set(cluster, keys);
+    for (const cluster of work.subjects.withKey(report.subject)) {
+      const keys =
+        wanted.get(cluster) ?? new Set(openFindingsOf(cluster, HOT_LOOP).map(({ key }) => findingMemoryKey(key)));
+      for (const key of controllerMemoryKeys(report)) keys.add(key);
+      wanted.set(cluster, keys);
+    }
   }
   return wanted;
 }
 
-const named = (keys: Iterable<string>) => sql`key = ANY(${textArray(keys)})`;
+const withIds = (items: { subject: string }[]) =>
+  sql`key = ANY(${textArray(new Set(items.map(({ subject }) => subject)))})`;
 
-async function loadFor(context: RawWork, batch: Arrived[]): Promise<Workset> {
-  const reports = batch.map(({ report }) => report);
+const nodesNamed = (names: string[]) =>
+  sql`folded_name = ANY(${textArray(names.map(foldName))}) AND region_id IS NOT NULL`;
+
+/** The nodes that lists may mean, and those that they listed before. */
+function listedBy(inventories: InventoryReport[]) {
+  const nodes = inventories.flatMap(({ nodes }) => nodes);
+  const names = nodes.filter(({ subjectIsName }) => subjectIsName).map(({ name, subject }) => name || subject);
+  const complete = inventories.filter((report) => report.complete);
+  return sql`${withIds(nodes)} OR ${nodesNamed(names)}
+    OR listed_by && ARRAY(SELECT id FROM subjects WHERE ${withIds(complete)})`;
+}
+
+/** Locks every subject that the reports may mean, in whatever scope. Which they do mean is decided as they are folded. */
+async function loadFor(context: RawWork, reports: Report[]): Promise<Workset> {
+  const { tx } = context;
   const inventories = reports.filter((report) => report.kind === 'inventory');
-  const keys = new Set([...reports, ...inventories.flatMap(({ nodes }) => nodes)].map(({ subject }) => subject));
+  const where = inventories.length > 0 ? sql`${withIds(reports)} OR ${listedBy(inventories)}` : withIds(reports);
+  const known = await lockSubjects(tx, where);
 
-  const complete = inventories.filter((report) => report.complete).map(({ subject }) => subject);
-  const where = complete.length > 0 ? sql`${named(keys)} OR listed_by && ${textArray(complete)}` : named(keys);
-  const known = await lockSubjects(context.tx, where);
-  for (const { key } of known) keys.delete(key);
+  const directory = new Directory(known);
+  const names = reports.flatMap((report) => unknownNameOf(directory, report) ?? []);
+  const onlyNames = sql`${nodesNamed(names)} AND tracking #> '{listing,byName}' IS NOT NULL`;
+  const ids = new Set(known.map(({ id }) => id));
+  for (const subject of names.length > 0 ? await lockSubjects(tx, onlyNames) : [])
+    if (!ids.has(subject.id)) directory.add(subject);
 
-  const adopted = keys.size > 0 ? await adoptListedNames(context.tx, batch, keys) : [];
-  const renamed = adopted.length > 0 ? await lockSubjects(context.tx, named(adopted)) : [];
-  for (const { key } of renamed) keys.delete(key);
-  // A list in this batch may have locked a subject under the name that it has just lost.
-  const renamedIds = new Set(renamed.map(({ id }) => id));
-  const subjects = [
-    ...known.filter(({ id }) => !renamedIds.has(id)),
-    ...renamed,
-    ...(await newSubjects(context.tx, [...keys])),
-  ];
-
-  const work = await worksetOf(context, subjects, { withDowntimes: inventories.length > 0 });
-  await loadMemories(context.tx, memoryKeysOf(work, batch));
+  const work = await worksetOf(context, directory, { withDowntimes: inventories.length > 0 });
+  work.spareIds.push(...(await reserveIds(tx, inventories.length)));
+  await loadMemories(tx, memoryKeysOf(work, reports));
   await loadScanChecks(
-    context.tx,
-    reports.filter(({ kind }) => kind === 'scan').map(({ subject }) => work.subject(subject)),
+    tx,
+    reports.flatMap(({ kind, subject }) => (kind === 'scan' ? directory.withKey(subject) : [])),
   );
-
-  work.beginStep(context.now);
-  for (const subject of renamed) refileFindings(work, subject);
   return work;
 }
 
@@ -71,16 +79,17 @@ async function saveArrivals(tx: RawTx, batch: Arrived[]) {
   );
 }
 
-/** Applies reports in the order given, inside the caller's transaction. Returns each one's outcome. */
-export async function commitReports(context: RawWork, arrived: Arrived[], { alone = false } = {}) {
+/** Applies reports in the order given, inside the caller's transaction. Returns each one's outcome, or its refusal. */
+export async function commitReports(context: RawWork, batch: Arrived[], { alone = false } = {}) {
+  const reports = batch.map(({ report }) => report);
   // An inventory touches nodes that it finds by a query, which only holds while nothing else runs.
-  await (alone || arrived.some(({ report }) => report.kind === 'inventory') ? lockAllFindings : lockSomeFindings)(
-    context.tx,
-  );
-  const batch = await joinListedNames(context.tx, arrived);
-  const work = await loadFor(context, batch);
-  const outcomes = await foldPermitted(work, batch);
+  await (alone || reports.some(({ kind }) => kind === 'inventory') ? lockAllFindings : lockSomeFindings)(context.tx);
+  const work = await loadFor(context, reports);
+  const outcomes = await mapInTurns(batch, (arrived) => foldReport(work, arrived));
   await saveWorkset(context.tx, work);
-  await saveArrivals(context.tx, batch);
+  await saveArrivals(
+    context.tx,
+    batch.filter((_, index) => 'status' in (outcomes[index] ?? {})),
+  );
   return outcomes;
 }

@@ -1,26 +1,41 @@
-// Folds one report into the subjects in memory. No database here: see load.ts and save.ts.
+// Folds one report into the subjects in memory. No database here: see load.ts and save/.
 import { hash } from 'node:crypto';
 import type { Binding } from '@/lib/contract/binding';
+import type { FieldError } from '@/lib/contract/problem';
+import type { Report } from '@/lib/report';
 import { normalizeLabels } from '@/lib/report/labels';
+import { refusalOf } from './binding/subject';
+import { adopt, identify, type Identified } from './identify';
 import { applyController } from './kinds/controller';
-import type { Delivery } from './kinds/delivery';
+import { ACCEPTED, isFromConsole, STALE, type Delivery, type Folded } from './kinds/delivery';
 import { applyInventory } from './kinds/inventory';
-import { applyNodeReport, applyStaleMetadata } from './kinds/node';
+import { applyMisdatedReport, applyNodeReport, applyStaleMetadata } from './kinds/node';
 import { applyScan, currentChecksOf } from './kinds/scan';
 import { relabel } from './labels';
 import { bringBack, keepPromise } from './lifetime';
 import type { Printed } from './repeats/glance';
 import { noteSteady, speaksForItself } from './repeats/steady';
+import { judgeClock, settleTime } from './sender-clock';
 import { packSnapshot } from './snapshot';
 import type { Workset } from './workset';
 
+export interface Sender {
+  /** As the audit log gives it. */
+  name: string;
+  /** That of its token. */
+  binding?: Binding;
+  /** How far its clock is ahead of the server's, if it said. */
+  clockOffsetMs?: number;
+  /** The server's clock has jumped, so it may be the one that is wrong. */
+  isServerInDoubt?: boolean;
+}
+
 export interface Arrived {
   report: Printed;
+  sender: Sender;
   arrivedAt: number;
-  /** `observedAt`, but never later than the arrival. */
+  /** `observedAt` by the server's clock, and never later than the arrival. */
   at: number;
-  /** That of the sender's token. */
-  binding?: Binding;
 }
 
 /** Only the subject's newest report, of whatever kind, may change what is known of it; an older one fills gaps. */
@@ -28,14 +43,13 @@ function applyEnvelope({ work, subject, report, at }: Delivery) {
   const isNewest = at >= (subject.lastSeen ?? at);
   const given = normalizeLabels(report.labels, subject.labels.platform);
   relabel(work, subject, isNewest ? given : { ...given, ...subject.labels });
-  if (report.name && (isNewest || !subject.name)) subject.name = report.name;
+  if (report.name && (isNewest || !subject.name)) work.rename(subject, report.name);
   bringBack(subject, 'report');
-  work.touched.add(subject);
   if (!isNewest) return;
 
   const { tracking } = subject;
-  subject.lastSeen = at;
-  tracking.ttlSeconds = report.ttlSeconds ?? undefined;
+  if (isFromConsole(report)) tracking.ttlSeconds = report.ttlSeconds ?? tracking.ttlSeconds;
+  else [subject.lastSeen, tracking.ttlSeconds] = [at, report.ttlSeconds ?? undefined];
   if (tracking.listing)
     tracking.listing.labelNames = tracking.listing.labelNames.filter((name) => !Object.hasOwn(given, name));
 }
@@ -55,22 +69,12 @@ function contentOf(report: Printed) {
   return { body, digest: hash('sha256', envelope + body, 'base64url').slice(0, 12) };
 }
 
-export function foldReport(work: Workset, arrived: Arrived): 'accepted' | 'stale' {
+function applyCurrent(work: Workset, { subject, nodes = [] }: Identified, arrived: Arrived): Folded {
   const { report, at } = arrived;
-  const subject = work.subject(report.subject);
   const delivery = { work, subject, report, at };
-  work.beginStep(at);
-
-  const isFromBeforeRetirement = at <= (subject.tracking.retirement?.at ?? -1);
-  if (isFromBeforeRetirement || !isCurrent(delivery)) {
-    if (report.kind === 'metadata') applyStaleMetadata({ ...delivery, report });
-    if (report.kind === 'controller' && !isFromBeforeRetirement) applyController({ ...delivery, report });
-    return 'stale';
-  }
-
   const newest = subject.tracking.newest?.[report.kind];
   const { body, digest } = contentOf(report);
-  if (at === newest?.at && digest === newest.digest) return 'accepted';
+  if (at === newest?.at && digest === newest.digest) return ACCEPTED;
 
   applyEnvelope(delivery);
   if (at >= (newest?.at ?? at)) (subject.tracking.newest ??= {})[report.kind] = { at, digest };
@@ -80,12 +84,57 @@ export function foldReport(work: Workset, arrived: Arrived): 'accepted' | 'stale
     // A repeat knows its findings by their time, which another report of the same moment would share.
     const print = at !== newest?.at && speaksForItself(fromNode) ? report.print : undefined;
     noteSteady(fromNode, print, applyNodeReport(fromNode));
-    return 'accepted';
+    return ACCEPTED;
   }
 
   keepPromise(work, subject, report, arrived);
-  if (report.kind === 'inventory') applyInventory({ ...delivery, report });
-  else if (report.kind === 'controller') applyController({ ...delivery, report });
+  if (report.kind === 'inventory') return applyInventory({ ...delivery, report }, nodes, arrived.sender.name);
+  if (report.kind === 'controller') applyController({ ...delivery, report });
   else applyScan({ ...delivery, report });
-  return 'accepted';
+  return ACCEPTED;
+}
+
+const staleScan = ({ subject }: Report): Folded => ({
+  status: 'stale',
+  note:
+    `The scan of ${subject} is dated before the one that is stored, or before a retirement, so it changed nothing. ` +
+    "If it is in fact newer, check its observedAt and its sender's clock.",
+});
+
+function apply(work: Workset, identified: Identified, arrived: Arrived): Folded {
+  const { subject } = identified;
+  const { report, at, arrivedAt } = arrived;
+  const delivery = { work, subject, report, at };
+  const isFromBeforeRetirement = at <= (subject.tracking.retirement?.at ?? -1);
+  const isStale = isFromBeforeRetirement || !isCurrent(delivery);
+  if (isStale && report.kind === 'metadata') applyStaleMetadata({ ...delivery, report });
+  if (isStale && report.kind === 'controller' && !isFromBeforeRetirement) applyController({ ...delivery, report });
+  const folded = !isStale
+    ? applyCurrent(work, identified, arrived)
+    : report.kind === 'scan'
+      ? staleScan(report)
+      : STALE;
+  if (subject.retiredAt !== null) return folded;
+
+  subject.lastArrival = Math.max(arrivedAt, subject.lastArrival ?? arrivedAt);
+  work.touched.add(subject);
+  // A console's report comes from whoever fetched the log, and says nothing of the node's clock.
+  const isMisdated = !isFromConsole(report) && judgeClock(work, subject, arrived, isStale);
+  if (isMisdated && (report.kind === 'metadata' || report.kind === 'boot'))
+    applyMisdatedReport({ work, subject, report, at: arrivedAt });
+  return folded;
+}
+
+/** Returns what became of the report, or why it was refused, in which case nothing has changed. */
+export function foldReport(work: Workset, arrived: Arrived): Folded | FieldError {
+  const { report, sender } = arrived;
+  const identified = identify(work, report, sender.binding?.labels);
+  if ('message' in identified) return identified;
+  const refusal = sender.binding && refusalOf(work, report, identified, sender.binding);
+  if (refusal) return refusal;
+
+  const at = settleTime(work, identified.subject, arrived);
+  work.beginStep(at);
+  adopt(work, report, identified);
+  return apply(work, identified, at === arrived.at ? arrived : { ...arrived, at });
 }

@@ -6,20 +6,29 @@ import { allOpenFindingsOf, applyResult, resolveFinding } from './findings';
 import type { Promised, SubjectState } from './state';
 import type { Workset } from './workset';
 
+const lastHeardOf = ({ tracking: { newest = {}, listing } }: SubjectState) =>
+  Math.max(listing?.at ?? 0, ...Object.values(newest).map(({ at }) => at));
+
 /** Resolves its findings and takes it out of the counts. Its history stays. Returns how many findings were open. */
 export function retire(
   work: Workset,
   subject: SubjectState,
   as: 'retired' | 'expired',
   at: number,
-  droppedBy?: string,
+  droppedBy?: number,
 ): number {
   const open = allOpenFindingsOf(subject);
   const isRepeat = droppedBy !== undefined && droppedBy === subject.tracking.retirement?.droppedBy;
-  subject.tracking.retirement = { at, listedBy: subject.listedBy, droppedBy, isRepeat };
+  // Nobody said that an expired one is gone, so any word newer than its last brings it back, however late that arrives.
+  subject.tracking.retirement = {
+    at: as === 'expired' ? lastHeardOf(subject) : at,
+    listedBy: subject.listedBy,
+    droppedBy,
+    isRepeat,
+  };
   for (const finding of open) resolveFinding(work, subject, finding, as, at);
   Object.assign(subject, { retiredAt: at, retiredAs: as, listedBy: [], passing: [] });
-  Object.assign(subject.tracking, { ttlSeconds: undefined, promises: undefined });
+  Object.assign(subject.tracking, { ttlSeconds: undefined, promises: undefined, missedBy: undefined });
   work.touched.add(subject);
   return open.length;
 }
@@ -76,8 +85,8 @@ function deadlinesOf(work: Workset, subject: SubjectState): Deadline[] {
     };
     deadlines.push({ at, apply });
   }
-  if (ttlSeconds && subject.lastSeen !== null) {
-    const at = afterUptime(work.downtimes, subject.lastSeen, ttlSeconds * 1000);
+  if (ttlSeconds && subject.lastArrival !== null) {
+    const at = afterUptime(work.downtimes, subject.lastArrival, ttlSeconds * 1000);
     deadlines.push({ at, apply: () => retire(work, subject, 'expired', at) });
   }
   return deadlines.sort((one, other) => one.at - other.at);

@@ -1,12 +1,14 @@
+import { COMPLETED_CHECK } from '@/lib/checks/boot';
 import { REPORTED_CHECK } from '@/lib/checks/boot/reported';
 import type { Resolution } from '@/lib/contract/findings';
 import type { RawTx } from '@/lib/db/client';
 import type { RawWork } from '@/lib/db/services';
 import { bigintArray, jsonb, rowsOf, sql, toMillis, tuplesOf, type Sql } from '@/lib/db/sql';
 import type { Labels } from '@/lib/report/labels';
+import { Directory } from './directory';
 import { loadDowntimes } from './downtime';
 import { holdFinding } from './findings';
-import { Tracked, type FindingState, type SubjectState, type Tracking, type Verdict } from './state';
+import { subjectOf, Tracked, type FindingState, type SubjectState, type Tracking, type Verdict } from './state';
 import { Workset } from './workset';
 
 type SubjectRow = [
@@ -18,28 +20,24 @@ type SubjectRow = [
   verdict: Verdict | null,
   passing: string[] | null,
   failing: string[] | null,
-  listedBy: string[] | null,
+  listedBy: number[] | null,
   dueAt: number | null,
   retiredAt: number | null,
   retiredAs: Resolution | null,
   lastSeen: number | null,
+  lastArrival: number | null,
   tracking: Tracking,
 ];
 
 export const byId = (subjects: Iterable<SubjectState>) =>
   new Map([...subjects].map((subject) => [subject.id, subject]));
 
-// Spelt out, with every field present, so that all subjects have one shape: spreading them made ingest a third slower.
-function toSubject(row: SubjectRow, isNew = false): SubjectState {
-  const [id, key, name, labels, regionId, verdict, , , , dueAt, retiredAt, retiredAs, lastSeen, tracking] = row;
+function toSubject(row: SubjectRow): SubjectState {
+  const [id, key, name, labels, regionId, verdict, , , , dueAt, retiredAt, retiredAs, lastSeen, lastArrival, tracking] =
+    row;
   const [passing, failing, listedBy] = [row[6] ?? [], row[7] ?? [], row[8] ?? []];
-  const stored = { name, labels, regionId, verdict, passing, failing, listedBy, dueAt, retiredAt, retiredAs };
-  // prettier-ignore
-  return {
-    name, labels, regionId, verdict, passing, failing, listedBy, dueAt, retiredAt, retiredAs,
-    id, key, lastSeen, tracking, stored, isNew, findings: new Map(),
-    snapshots: undefined, memory: undefined, scanChecks: undefined,
-  };
+  const stored = { key, name, labels, regionId, verdict, passing, failing, listedBy, dueAt, retiredAt, retiredAs };
+  return subjectOf(stored, { id, lastSeen, lastArrival, tracking, isNew: false });
 }
 
 /** Locks the subjects that `where` picks, and loads them with their findings. */
@@ -47,26 +45,23 @@ export async function lockSubjects(tx: RawTx, where: Sql): Promise<SubjectState[
   const rows = await tuplesOf<SubjectRow>(
     tx,
     sql`id, key, name, labels, region_id, verdict, passing, failing, listed_by, ${toMillis(sql`due_at`)},
-      ${toMillis(sql`retired_at`)}, retired_as, ${toMillis(sql`last_seen`)}, tracking`,
-    sql`FROM subjects WHERE ${where} ORDER BY key FOR NO KEY UPDATE`,
+      ${toMillis(sql`retired_at`)}, retired_as, ${toMillis(sql`last_seen`)}, ${toMillis(sql`last_arrival`)}, tracking`,
+    sql`FROM subjects WHERE ${where} ORDER BY key, id FOR NO KEY UPDATE`,
   );
-  const subjects = rows.map((row) => toSubject(row));
+  const subjects = rows.map(toSubject);
   if (subjects.length > 0) await loadFindings(tx, byId(subjects));
   return subjects;
 }
 
-/** Subjects that get their row when they are saved. Ids follow the order of keys, which is the order of locks. */
-export async function newSubjects(tx: RawTx, keys: string[]): Promise<SubjectState[]> {
-  if (keys.length === 0) return [];
+/** Ids for subjects that have no row yet. */
+export async function reserveIds(tx: RawTx, count: number): Promise<number[]> {
+  if (count === 0) return [];
   const ids = await tuplesOf<[number]>(
     tx,
     sql`nextval('subjects_id_seq')`,
-    sql`FROM generate_series(1, ${keys.length}::int)`,
+    sql`FROM generate_series(1, ${count}::int)`,
   );
-  const sorted = keys.toSorted();
-  return ids.map(([id], index) =>
-    toSubject([id, sorted[index] as string, null, {}, null, null, [], [], [], null, null, null, null, {}], true),
-  );
+  return ids.flat();
 }
 
 /** One lookup for each subject: in a storm the table outgrows its statistics, and the planner would scan all of it. */
@@ -91,18 +86,15 @@ async function loadFindings(tx: RawTx, subjects: Map<number, SubjectState>) {
   }
 }
 
-export async function worksetOf(
-  { tx, thresholds, now }: RawWork,
-  subjects: SubjectState[],
-  { withDowntimes = false } = {},
-) {
-  const needsDowntimes = withDowntimes || subjects.some(({ findings }) => findings.has(REPORTED_CHECK));
-  const byKey = new Map(subjects.map((subject) => [subject.key, subject]));
-  return new Workset(byKey, needsDowntimes ? await loadDowntimes(tx) : [], thresholds, now);
+export async function worksetOf({ tx, thresholds, now }: RawWork, subjects: Directory, { withDowntimes = false } = {}) {
+  const needsDowntimes =
+    withDowntimes ||
+    [...subjects.values()].some(({ findings }) => findings.has(REPORTED_CHECK) || findings.has(COMPLETED_CHECK));
+  return new Workset(subjects, needsDowntimes ? await loadDowntimes(tx) : [], thresholds, now);
 }
 
 export const loadWorkset = async (context: RawWork, where: Sql, options?: { withDowntimes: boolean }) =>
-  worksetOf(context, await lockSubjects(context.tx, where), options);
+  worksetOf(context, new Directory(await lockSubjects(context.tx, where)), options);
 
 export async function loadMemories(tx: RawTx, wanted: Map<SubjectState, Set<string>>) {
   if (wanted.size === 0) return;

@@ -1,15 +1,16 @@
 import type { Pool } from 'pg';
 import type { Thresholds } from '@/lib/checks/thresholds';
-import type { Binding } from '@/lib/contract/binding';
+import type { IngestAnswer } from '@/lib/contract/ingest';
 import { Problem, type FieldError } from '@/lib/contract/problem';
 import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { transactPlainly } from '@/lib/db/driver';
 import { isUnavailable } from '@/lib/db/transaction';
 import type { Report } from '@/lib/report';
-import { withoutRefused } from './binding/commit';
+import { datedInOrder } from '@/lib/report/order';
 import { commitReports } from './commit';
-import type { Arrived } from './fold';
+import type { Arrived, Sender } from './fold';
+import { shiftFor } from './sender-clock';
 
 // Folding a commit's reports holds up the event loop, and their objects are most of the server's memory.
 const REPORTS_PER_SHARED_COMMIT = 1000;
@@ -17,22 +18,22 @@ const REPORTS_PER_SHARED_COMMIT = 1000;
 const REPORTS_ON_A_SOLE_CONNECTION = 500;
 const WORTH_A_SECOND_COMMIT = 200;
 const MAX_WAITING_REPORTS = 50_000;
+const MAX_NOTES = 20;
 
-interface Stored {
-  accepted: number;
-  stale: number;
-  /** The reports that named a subject outside the binding. */
+interface Stored extends Omit<IngestAnswer, 'rejected'> {
+  /** The reports that named a subject outside the binding, or one of several. */
   refused?: Map<Report, FieldError>;
 }
 
 /** Stores one request's reports, and resolves once they are committed. */
-export type Ingest = (reports: Report[], arrivedAt: number, binding?: Binding) => Promise<Stored>;
+export type Ingest = (reports: Report[], arrivedAt: number, sender: Sender) => Promise<Stored>;
 
-/** The sort is stable, so on a tie the later arrival is applied last, and wins. */
-export const inTimeOrder = (reports: Report[], arrivedAt: number, binding?: Binding): Arrived[] =>
-  reports
-    .map((report) => ({ report, arrivedAt, binding, at: Math.min(Date.parse(report.observedAt), arrivedAt) }))
-    .sort((one, other) => one.at - other.at);
+export const inTimeOrder = (
+  reports: Report[],
+  arrivedAt: number,
+  sender: Sender = { name: '' },
+  shiftMs = 0,
+): Arrived[] => datedInOrder(reports, arrivedAt, shiftMs).map(({ report, at }) => ({ report, sender, arrivedAt, at }));
 
 /**
  * Requests that arrive while a commit is under way share the next one. With two lanes, one commit is folded while the
@@ -53,14 +54,19 @@ export function createIngest(
   }
 
   async function commit(requests: Arrived[][]): Promise<Stored[]> {
-    const outcomes = await withoutRefused(requests.flat(), commitBatch);
+    const outcomes = await commitBatch(requests.flat());
     let position = 0;
     return requests.map((request) => {
       const stored: Stored = { accepted: 0, stale: 0 };
       for (const { report } of request) {
-        const outcome = outcomes[position++];
-        if (typeof outcome === 'string') stored[outcome]++;
-        else if (outcome) (stored.refused ??= new Map()).set(report, outcome);
+        const outcome = outcomes[position++] as (typeof outcomes)[number];
+        if ('message' in outcome) {
+          (stored.refused ??= new Map()).set(report, outcome);
+          continue;
+        }
+        stored[outcome.status]++;
+        if (outcome.retired !== undefined) stored.retired = (stored.retired ?? 0) + outcome.retired;
+        if (outcome.note) stored.notes = [...new Set(stored.notes).add(outcome.note)].slice(0, MAX_NOTES);
       }
       return stored;
     });
@@ -88,14 +94,14 @@ export function createIngest(
   });
   let waiting = 0;
 
-  return async (reports, arrivedAt, binding) => {
+  return async (reports, arrivedAt, sender) => {
     if (reports.length === 0) return { accepted: 0, stale: 0 };
     if (waiting + reports.length > MAX_WAITING_REPORTS) {
       throw new Problem(429, 'Bootwatch is storing as many reports as it can. Send these again shortly.');
     }
     waiting += reports.length;
     try {
-      return await enqueue(inTimeOrder(reports, arrivedAt, binding));
+      return await enqueue(inTimeOrder(reports, arrivedAt, sender, shiftFor(sender.clockOffsetMs, thresholds)));
     } finally {
       waiting -= reports.length;
     }

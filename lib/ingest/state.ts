@@ -5,6 +5,7 @@ import type { Severity } from '@/lib/report/fields';
 import type { Labels, Place } from '@/lib/report/labels';
 import type { HistoryMarks } from './history';
 import type { ScanCheckState } from './scan-checks';
+import type { SenderClock } from './sender-clock';
 
 export type Verdict = 'correct' | 'wrong' | 'unknown';
 
@@ -32,8 +33,8 @@ export interface Promised {
 export interface Retirement {
   at: number;
   /** The inventories that had listed it, and the one among them that no longer did. */
-  listedBy: string[];
-  droppedBy?: string;
+  listedBy: number[];
+  droppedBy?: number;
   /** It came back from the same once before, so it is alive, and only no longer that inventory's. */
   isRepeat?: boolean;
 }
@@ -53,10 +54,13 @@ export interface Tracking {
   lastSignOfLife?: number;
   history?: HistoryMarks;
   listing?: Listing;
+  /** By an inventory's id: the time of its list that left the node out, while the next has yet to agree. */
+  missedBy?: Record<number, number>;
   retirement?: Retirement;
+  clock?: SenderClock;
   /** When each retired scan check was retired. */
   retiredChecks?: Record<string, number>;
-  /** Counted from `lastSeen`. */
+  /** Counted from `lastArrival`. */
   ttlSeconds?: number;
   steady?: Steady;
   /** Promises that are neither kept nor overdue yet. */
@@ -88,6 +92,7 @@ export interface FindingState {
 
 /** The columns of a subject that a repeat report leaves alone. */
 export interface SubjectProfile {
+  key: string;
   name: string | null;
   /** Only the labels that were given: see `withPlace`. */
   labels: Labels;
@@ -96,17 +101,19 @@ export interface SubjectProfile {
   /** The node checks that its newest reports passed, and those of which it has an open finding. */
   passing: string[];
   failing: string[];
-  listedBy: string[];
+  /** The ids of inventories. */
+  listedBy: number[];
   dueAt: number | null;
   retiredAt: number | null;
   retiredAs: Resolution | null;
 }
 
 export interface SubjectState extends SubjectProfile {
+  /** Of a new one, 0 until it is saved. */
   id: number;
-  key: string;
   /** The newest `observedAt` of its own reports. */
   lastSeen: number | null;
+  lastArrival: number | null;
   tracking: Tracking;
   /** By check, then key. Holds the open and the retired ones. */
   findings: Map<string, Map<string, FindingState>>;
@@ -120,6 +127,29 @@ export interface SubjectState extends SubjectProfile {
   memory?: Tracked<string | null>;
   scanChecks?: Tracked<ScanCheckState>;
 }
+
+type Row = Pick<SubjectState, 'id' | 'lastSeen' | 'lastArrival' | 'tracking' | 'isNew'>;
+
+// Spelt out, with every field present, so that all subjects have one shape: spreading them made ingest a third slower.
+export function subjectOf(stored: SubjectProfile, { id, lastSeen, lastArrival, tracking, isNew }: Row): SubjectState {
+  const { key, name, labels, regionId, verdict, passing, failing, listedBy, dueAt, retiredAt, retiredAs } = stored;
+  // prettier-ignore
+  return {
+    key, name, labels, regionId, verdict, passing, failing, listedBy, dueAt, retiredAt, retiredAs,
+    id, lastSeen, lastArrival, tracking, stored, isNew, findings: new Map(),
+    snapshots: undefined, memory: undefined, scanChecks: undefined,
+  };
+}
+
+// prettier-ignore
+export const newSubject = (key: string, scope?: string) =>
+  subjectOf(
+    {
+      key, name: null, labels: scope ? { scope } : {}, regionId: null, verdict: null, passing: [], failing: [],
+      listedBy: [], dueAt: null, retiredAt: null, retiredAs: null,
+    },
+    { id: 0, lastSeen: null, lastArrival: null, tracking: {}, isNew: true },
+  );
 
 /** A map that knows which keys have been put since it was loaded. */
 export class Tracked<Value> extends Map<string, Value> {

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Thresholds } from '@/lib/checks/thresholds';
 import type { ScanRun } from '@/lib/match';
 import { withPlace, type Labels, type Place } from '@/lib/report/labels';
+import type { Directory } from './directory';
 import type { Downtime } from './downtime';
 import type { PeriodCount } from './history';
 import type { FindingState, SubjectState } from './state';
@@ -32,19 +33,22 @@ export class Workset {
   readonly regions = new Map<string, RegionState>();
   readonly periods: PeriodCount[] = [];
   readonly scanRuns: ScanRun[] = [];
+  readonly audit: { actor: string; action: string; target: string; after: object }[] = [];
+  /** For new inventories. */
+  readonly spareIds: number[] = [];
   private step: Step = { at: 0, changes: [] };
 
   constructor(
-    readonly subjects: Map<string, SubjectState>,
+    readonly subjects: Directory,
     readonly downtimes: Downtime[],
     readonly thresholds: Thresholds,
     readonly now: number,
   ) {}
 
-  subject(key: string): SubjectState {
-    const subject = this.subjects.get(key);
-    if (!subject) throw new Error(`The subject ${key} was not locked.`);
-    return subject;
+  rename(subject: SubjectState, name: string) {
+    if (subject.name === name) return;
+    subject.name = name;
+    this.subjects.add(subject);
   }
 
   beginStep(at: number) {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { CLOCK_CHECK, CLOCK_TITLE } from '@/lib/checks/clock';
 import { controllerIssueTitle } from '@/lib/checks/controller';
 import { isNodeCheck, NODE_ISSUE_TITLES } from '@/lib/checks/node-titles';
 import { OVERDUE_CHECK } from '@/lib/checks/overdue';
@@ -23,9 +24,12 @@ export interface Heading extends Place {
   subject: string | null;
 }
 
+/** A whole region's clocks go wrong together, when its time server does. */
+const isByPlace = (check: string) => isNodeCheck(check) || check === CLOCK_CHECK;
+
 /** Findings with the same group key are one issue. */
 export function groupKeyOf({ check, cause, facet, subject, labels }: Groupable): string {
-  const shared = isNodeCheck(check)
+  const shared = isByPlace(check)
     ? [cause, labels.platform, labels.region, ...(facet ? [facet] : [])]
     : [subject, facet];
   return hash('sha256', JSON.stringify([check, labels.scope, ...shared]), 'base64url');
@@ -36,6 +40,7 @@ function titleOf(finding: Groupable): string {
     const title = NODE_ISSUE_TITLES[finding.check]?.[finding.cause] ?? finding.check;
     return finding.facet ? `${finding.facet} ${title}` : title;
   }
+  if (finding.check === CLOCK_CHECK) return CLOCK_TITLE;
   if (finding.check === OVERDUE_CHECK) return 'A sender has stopped reporting';
   return finding.check.startsWith('controller.') ? controllerIssueTitle(finding) : scanIssueTitle(finding.check);
 }
@@ -54,6 +59,6 @@ export function headingOf(finding: Groupable): Heading {
     scope,
     platform,
     region,
-    subject: isNodeCheck(check) ? null : subject,
+    subject: isByPlace(check) ? null : subject,
   };
 }

@@ -4,7 +4,7 @@ import { notFound } from '@/lib/contract/problem';
 import type { Tx } from '@/lib/db/client';
 import type { Services } from '@/lib/db/services';
 import { allOf, escapeLike, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
-import { foldName } from '@/lib/ingest/names';
+import { foldName } from '@/lib/ingest/directory';
 import { unpackSnapshot } from '@/lib/ingest/snapshot';
 import type { Tracking } from '@/lib/ingest/state';
 import type { NodeKind, Report } from '@/lib/report';
@@ -17,6 +17,7 @@ import { subjectLabel } from './match';
 import { periodFilter } from './nodes-in-period';
 import { countRows, readCursor, toPage } from './paging';
 import { inPlace } from './regions';
+import { findSubjectId } from './subjects';
 
 type Row = Omit<FleetNode, 'lastSeen' | 'retiredAt'> & { id: number } & Record<'lastSeen' | 'retiredAt', number | null>;
 
@@ -85,7 +86,8 @@ const snapshot = (kind: NodeKind) =>
 
 interface DetailRow extends Row, Record<NodeKind, string | null> {
   tracking: Tracking;
-  listedBy: string[] | null;
+  listedBy: string[];
+  lastArrival: number | null;
 }
 
 function newestReport<Kind extends NodeKind>(row: DetailRow, kind: Kind) {
@@ -95,21 +97,21 @@ function newestReport<Kind extends NodeKind>(row: DetailRow, kind: Kind) {
   return report as Extract<Report, { kind: Kind }>;
 }
 
-export async function getNode(db: Tx, subject: string): Promise<NodeDetail> {
+export async function getNode(db: Tx, subject: string, scope?: string): Promise<NodeDetail> {
+  const id = await findSubjectId(db, subject, scope);
   const select = sql`
-    SELECT ${COLUMNS}, s.tracking, s.listed_by AS "listedBy", ${snapshot('metadata')} AS metadata,
-      ${snapshot('boot')} AS boot
-    FROM subjects s WHERE s.key = ${subject} AND ${IS_NODE}`;
-  // PostgreSQL refuses a NUL even in a comparison.
-  const [row] = subject.includes('\0') ? [] : await rowsOf<DetailRow>(db, select);
+    SELECT ${COLUMNS}, s.tracking, ${toMillis(sql`s.last_arrival`)} AS "lastArrival", ${snapshot('metadata')} AS metadata,
+      ${snapshot('boot')} AS boot, ARRAY(SELECT key FROM subjects WHERE id = ANY(s.listed_by) ORDER BY id) AS "listedBy"
+    FROM subjects s WHERE s.id = ${id} AND ${IS_NODE}`;
+  const [row] = id === undefined ? [] : await rowsOf<DetailRow>(db, select);
   if (!row) throw notFound('node', clip(subject, 256));
 
   const { listing, ttlSeconds, lastSignOfLife = null } = row.tracking;
   return {
     ...toNode(row),
     lastSignOfLife: isoOrNull(lastSignOfLife),
-    expiresAt: ttlSeconds && row.lastSeen !== null ? iso(row.lastSeen + ttlSeconds * 1000) : null,
-    listedBy: row.listedBy ?? [],
+    expiresAt: ttlSeconds && row.lastArrival !== null ? iso(row.lastArrival + ttlSeconds * 1000) : null,
+    listedBy: row.listedBy,
     listing: listing
       ? {
           by: listing.by,

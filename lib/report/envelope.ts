@@ -9,11 +9,11 @@ export const scopeName = identifier(256).meta({
 
 /** The fields of every kind of report. */
 export const envelope = {
-  subject: subjectId.meta({ description: 'A stable id; for a node, its instance id.' }),
+  subject: subjectId.meta({ description: 'A stable id within its scope; for a node, its instance id.' }),
   observedAt: time.meta({ description: 'A time in the future is taken as the time of arrival.' }),
   name: observedText(256).nullish(),
   labels: labelsInput.nullish(),
-  ttlSeconds: seconds.nullish().meta({ description: 'Retire the subject this long after `observedAt`.' }),
+  ttlSeconds: seconds.nullish().meta({ description: 'Retire the subject this long after the report arrives.' }),
 };
 
 /** For senders that run on a schedule. */

@@ -26,7 +26,10 @@ export const inventoryReport = z
       .boolean()
       .nullish()
       .meta({ description: 'Retire the nodes that this subject listed before, but not now.' }),
-    force: z.boolean().nullish(),
+    force: z
+      .boolean()
+      .nullish()
+      .meta({ description: 'Retire them even if the list is empty, or has suddenly shrunk.' }),
     expectAgent: z.object({ createdAfter: time.nullish(), match: matchFields.nullish() }).nullish(),
     nodes: list(listedNode, 100_000),
     notes: list(observedText(2000), MAX_INVENTORY_NOTES).nullish().meta({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { dictionary, exactText } from './fields';
+import { DEFAULT_SCOPE } from './scope';
 
 export type Labels = Record<string, string>;
 
@@ -57,8 +58,15 @@ export function normalizeLabels(given: z.infer<typeof labelsInput> | null | unde
   return labels;
 }
 
+/** As `normalizeLabels(given).scope`, which ingest cannot afford several times for each report. */
+export function scopeGivenIn(given: z.infer<typeof labelsInput> | null | undefined): string | undefined {
+  let scope: string | undefined;
+  for (const name in given) if (name.toLowerCase() === 'scope') scope = given[name]?.trim() || scope;
+  return scope;
+}
+
 export const withPlace = (labels: Labels): Labels & Place => ({
-  scope: 'default',
+  scope: DEFAULT_SCOPE,
   platform: UNKNOWN,
   region: UNKNOWN,
   ...labels,

@@ -12,7 +12,7 @@ const subjects = { table: sql`subjects`, walk: sql`id` };
 /** An inventory that lists a node speaks for it, and a node's own `ttlSeconds` stands, however long. */
 const silentSince = (cutoff: number): Rows => ({
   ...subjects,
-  where: sql`t.region_id IS NOT NULL AND coalesce(t.last_seen, '-infinity') < ${instant(cutoff)}
+  where: sql`t.region_id IS NOT NULL AND coalesce(t.last_arrival, '-infinity') < ${instant(cutoff)}
     AND coalesce((t.tracking #>> '{listing,at}')::bigint, 0) < ${cutoff}::bigint AND t.tracking -> 'ttlSeconds' IS NULL`,
 });
 
@@ -29,12 +29,7 @@ export const expireSilentNodes = (pass: Pass, cutoff: number) =>
       // Repeats are stored without that lock, so the node's own must say that it is still silent.
       const work = await loadWorkset(context, sql`id = ANY(ARRAY(SELECT t.id ${batch} FOR NO KEY UPDATE SKIP LOCKED))`);
       work.beginStep(context.now);
-      for (const node of work.subjects.values()) {
-        retire(work, node, 'expired', context.now);
-        // Nobody said that it is gone, so any word newer than its last brings it back, however late that arrives.
-        const { retirement, listing } = node.tracking;
-        if (retirement) retirement.at = Math.max(node.lastSeen ?? 0, listing?.at ?? 0);
-      }
+      for (const node of work.subjects.values()) retire(work, node, 'expired', context.now);
       await saveWorkset(context.tx, work);
       return work.subjects.size;
     }),

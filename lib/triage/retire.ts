@@ -1,37 +1,16 @@
-import type { Retired } from '@/lib/contract/subjects';
+import type { Reach } from '@/lib/contract/subjects';
 import { recordAudit } from '@/lib/db/audit';
 import { lockAllFindings } from '@/lib/db/locks';
 import type { Acting, Services, Work } from '@/lib/db/services';
-import { bigintArray, rowsOf, sql, type Sql } from '@/lib/db/sql';
+import { sql } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
 import { allOpenFindingsOf, resolveFinding } from '@/lib/ingest/findings';
 import { retire } from '@/lib/ingest/lifetime';
-import { loadWorkset } from '@/lib/ingest/load';
-import { saveWorkset } from '@/lib/ingest/save';
-import type { SubjectState } from '@/lib/ingest/state';
-import type { Workset } from '@/lib/ingest/workset';
 import { compileMatch, namesFindings, normalizeMatch } from '@/lib/match';
 import type { Match } from '@/lib/match/schema';
 import { FINDINGS } from '@/lib/queries/findings';
 import { coversOpenFinding, coversScanCheck, coversSubject } from '@/lib/queries/match';
-
-const SUBJECTS_IN_MEMORY = 2000;
-
-/** Returns the number of subjects, and the sum of what `change` returned. */
-async function changeEach(context: Work, selectIds: Sql, change: (work: Workset, subject: SubjectState) => number) {
-  const ids = (await rowsOf<{ id: number }>(context.tx, selectIds)).map(({ id }) => id);
-  let findings = 0;
-  for (let start = 0; start < ids.length; start += SUBJECTS_IN_MEMORY) {
-    const work = await loadWorkset(
-      context,
-      sql`id = ANY(${bigintArray(ids.slice(start, start + SUBJECTS_IN_MEMORY))})`,
-    );
-    work.beginStep(context.now);
-    for (const subject of work.subjects.values()) findings += change(work, subject);
-    await saveWorkset(context.tx, work);
-  }
-  return { subjects: ids.length, findings };
-}
+import { changeEach } from './subjects';
 
 const retireSubjects = (context: Work, match: Match) =>
   changeEach(
@@ -49,7 +28,7 @@ const retireScanChecks = ({ tx, now }: Work, match: Match) => tx.$executeRaw`
   FROM (SELECT subject_id, jsonb_object_agg(check_id, ${now}::bigint) AS checks FROM gone GROUP BY subject_id) retired
   WHERE id = subject_id`;
 
-async function retireFindings(context: Work, match: Match): Promise<Retired> {
+async function retireFindings(context: Work, match: Match): Promise<Reach> {
   const covers = compileMatch(match);
   const selectIds = sql`SELECT DISTINCT f.subject_id AS id FROM ${FINDINGS} WHERE ${coversOpenFinding(match)}`;
   const { findings } = await changeEach(context, selectIds, (work, subject) => {
@@ -62,7 +41,7 @@ async function retireFindings(context: Work, match: Match): Promise<Retired> {
 }
 
 /** Retires subjects, or only findings where the match names a check, a cause or a key. */
-export const retireMatching = (services: Acting<Services>, given: Match): Promise<Retired> =>
+export const retireMatching = (services: Acting<Services>, given: Match): Promise<Reach> =>
   inTransaction(services, async (work) => {
     await lockAllFindings(work.tx);
     const match = normalizeMatch(given);

@@ -60,6 +60,8 @@ post_batch() {
   done
   cat "${BATCH[@]}" >"$WORK/batch" 2>/dev/null
   HEADERS=("Authorization: Bearer $BOOTWATCH_TOKEN" 'Content-Type: application/x-ndjson')
+  # By the clock that dates the reports, so that Bootwatch can correct them if it is wrong.
+  HEADERS+=("Bootwatch-Sent-At: $(jq -rn 'now | todate')")
   curl_with_headers --connect-timeout 10 --max-time 60 ${BOOTWATCH_CA_FILE:+--cacert "$BOOTWATCH_CA_FILE"} \
     --data-binary "@$WORK/batch" "${BOOTWATCH_URL%/}/api/v1/reports"
   read_text "$BODY"

@@ -39,6 +39,7 @@ export default {
   'GET /allowlist.csv': READERS,
   'GET /nodes.csv': READERS,
   'POST /subjects/retire': OPERATORS,
+  'POST /subjects/move': OPERATORS,
   'GET /allowlist': READERS,
   'POST /allowlist': OPERATORS,
   'POST /allowlist/preview': READERS,

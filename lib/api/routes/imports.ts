@@ -5,6 +5,7 @@ import { findFormat, formats, unknownFormat } from '@/lib/formats';
 import { FormatError } from '@/lib/formats/format';
 import { importFile } from '@/lib/formats/import';
 import { ParameterError, parseParameters } from '@/lib/formats/parameters';
+import { shiftFor } from '@/lib/ingest/sender-clock';
 import { type ParsedReports, validateReport } from '@/lib/report/body';
 import { clip } from '@/lib/text/wording';
 import { type Call, route } from '../route';
@@ -19,12 +20,20 @@ function toProblem(error: unknown) {
   return error.type === 'usage' ? new Problem(400, error.message) : new Problem(422, error.message, { errors });
 }
 
-async function convert({ id, parameters, readUpload, services }: Call<unknown, unknown>): Promise<ParsedReports> {
+async function convert({
+  id,
+  parameters,
+  readUpload,
+  sender,
+  services,
+}: Call<unknown, unknown>): Promise<ParsedReports> {
   const format = findFormat(id);
   if (!format) throw new Problem(404, unknownFormat(clip(id, 100)));
   try {
     const parsed = parseParameters(format.kind, parameters);
-    const outcome = validateReport(importFile(format, await readUpload(), parsed, new Date(services.now)));
+    // By the sender's clock, like a time that it gave, since ingest corrects both.
+    const now = new Date(services.now - shiftFor(sender.clockOffsetMs, services.thresholds));
+    const outcome = validateReport(importFile(format, await readUpload(), parsed, now));
     return 'report' in outcome
       ? { reports: [outcome.report], rejected: [] }
       : { reports: [], rejected: [{ index: 0, ...outcome }] };

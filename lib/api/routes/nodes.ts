@@ -30,7 +30,7 @@ export const nodeRoutes = [
     query: nodeQuery,
     response: nodeDetail,
     async handle({ services, id, query }) {
-      const node = await getNode(services.db, query.subject ?? id);
+      const node = await getNode(services.db, query.subject ?? id, query.scope);
       const [marked = node] = await markSilent(services, [node]);
       return marked;
     },

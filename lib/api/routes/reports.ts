@@ -4,7 +4,7 @@ import { getFirstReport, recordFirstReport } from '@/lib/auth/token-first-report
 import { firstReport } from '@/lib/contract/agent';
 import { ingestAnswer, type IngestAnswer } from '@/lib/contract/ingest';
 import { Problem } from '@/lib/contract/problem';
-import { ingestWithin } from '@/lib/ingest/binding/request';
+import { ingestFrom } from '@/lib/ingest/binding/request';
 import type { Sifted } from '@/lib/ingest/repeats';
 import { report } from '@/lib/report';
 import { plural } from '@/lib/text/wording';
@@ -12,10 +12,10 @@ import { route, type Call } from '../route';
 
 /** Stores the reports that are valid and the token's to send, and only then refuses the others. */
 export async function storeReports(
-  { ingest, caller, services }: Call<unknown, unknown>,
+  { ingest, caller, sender, services }: Call<unknown, unknown>,
   { repeated = [], places, ...parsed }: Sifted,
 ): Promise<IngestAnswer> {
-  const { answer, first: firstStored } = await ingestWithin(caller.binding, ingest, parsed);
+  const { answer, first: firstStored } = await ingestFrom(sender, ingest, parsed);
   answer.accepted += repeated.length;
   if (places) for (const rejection of answer.rejected) rejection.index = places[rejection.index] as number;
   const { accepted, stale, rejected } = answer;
@@ -40,11 +40,12 @@ export const reportRoutes = [
     upload: {
       description:
         'One report, an array, or NDJSON; gzip or not; UTF-8 or UTF-16; at most 16 MiB and 10,000 reports. ' +
-        'If any is rejected, the answer is a 422 with the same fields, and the valid ones are stored all the same.',
+        'If any is rejected, the answer is a 422 with the same fields, and the valid ones are stored all the same. ' +
+        "Give the sender's clock in the header `Bootwatch-Sent-At`, and `observedAt` is corrected if that is wrong.",
       schema: z.union([report, z.array(report)]),
     },
     response: ingestAnswer,
-    handle: async (call) => storeReports(call, await call.sift(await call.readUpload(), call.caller.binding)),
+    handle: async (call) => storeReports(call, await call.sift(await call.readUpload(), call.sender)),
   }),
   route({
     method: 'get',

@@ -1,4 +1,5 @@
-import { retired, retireInput } from '@/lib/contract/subjects';
+import { moveInput, reach, retireInput } from '@/lib/contract/subjects';
+import { moveMatching } from '@/lib/triage/move';
 import { retireMatching } from '@/lib/triage/retire';
 import { route } from '../route';
 
@@ -9,7 +10,16 @@ export const subjectRoutes = [
     summary: 'Retire subjects, or some of their findings',
     permission: 'triage',
     body: retireInput,
-    response: retired,
+    response: reach,
     handle: ({ services, body }) => retireMatching(services, body.match),
+  }),
+  route({
+    method: 'post',
+    path: '/subjects/move',
+    summary: 'Move subjects to another scope',
+    permission: 'triage',
+    body: moveInput,
+    response: reach,
+    handle: ({ services, body }) => moveMatching(services, body),
   }),
 ];

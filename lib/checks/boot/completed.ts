@@ -12,6 +12,9 @@ const titles = {
   failed: 'Boot failed',
 };
 
+/** It is still booting, which a node that has been switched off is not. */
+export const isHang = ({ cause }: { cause: string }) => cause.startsWith('stuck');
+
 interface Diagnosis {
   cause: keyof typeof titles;
   summary: string;

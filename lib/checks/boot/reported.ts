@@ -24,14 +24,18 @@ interface Listing {
   expectsAgent: boolean;
   /** How long Bootwatch was down since the last sign of life, or else since `createdAt`. No node could report then. */
   downtimeMs: number;
+  /** Its console has shown why it is quiet. */
+  isDiagnosed: boolean;
 }
 
 export function judgeReported(listing: Listing, thresholds: Thresholds): Result<ReportedEvidence> {
   const { listedBy, createdAt, lastSignOfLife, observedAt, downtimeMs } = listing;
-  if (listing.state === 'stopped' || !listing.expectsAgent) return PASS;
   const quietMs = observedAt - (lastSignOfLife ?? createdAt);
   const limitMs = (lastSignOfLife === null ? thresholds.neverReportedSeconds : thresholds.silentSeconds) * 1000;
   if (lastSignOfLife !== null && quietMs <= limitMs) return PASS;
+  if (listing.state === 'stopped') return { ...PASS, endsAs: 'stopped' };
+  if (!listing.expectsAgent) return { ...PASS, endsAs: 'unreported' };
+  if (listing.isDiagnosed) return { ...PASS, endsAs: 'superseded' };
   // Downtime excuses silence, but is no sign of life.
   if (quietMs - downtimeMs <= limitMs) return UNKNOWN;
 
@@ -44,8 +48,8 @@ export function judgeReported(listing: Listing, thresholds: Thresholds): Result<
       evidence,
       remediation:
         'A node that hangs early in its boot can report nothing: import its console log (format `console-log`) to ' +
-        'see why. If it did boot, check that the agent is installed and can reach Bootwatch. If it is not meant ' +
-        "to have the agent, leave it out with the inventory's `expectAgent`.",
+        'see why. If it did boot, check that the agent is installed, can reach Bootwatch, and reports in the same ' +
+        "scope as the list. If it is not meant to have the agent, leave it out with the inventory's `expectAgent`.",
     });
   }
   return fail({

@@ -36,13 +36,14 @@ export const units: BootCheck = {
     'bind-address': 'cannot bind to its address',
     failed: 'failed at boot',
   },
-  judge({ failedUnits }) {
+  judge({ failedUnits, fromConsole }) {
     if (!failedUnits) return UNKNOWN;
     const failures = new Map<string, Failure<UnitEvidence>>();
     for (const { name, message } of failedUnits) {
       // Of a unit that is listed twice, keep the entry that explains more.
       if (!failures.has(name) || CANNOT_BIND.test(message ?? '')) failures.set(name, failureOf(name, message ?? ''));
     }
-    return { failures: [...failures.values()], passes: 'rest' };
+    // A console does not show every failure.
+    return { failures: [...failures.values()], passes: fromConsole ? [] : 'rest' };
   },
 };

@@ -120,13 +120,13 @@ export class Boot {
     const failedUnits = [...this.failedUnits].map(([name, message]) => ({ name, message }));
     return {
       kind: 'boot',
+      fromConsole: true,
       provisioner: this.provisioner,
       outcome,
       elapsedMs: atMs,
       ...(error && { error: clip(error, 1024) }),
       ...(this.userDataApplied !== undefined && { userData: { applied: this.userDataApplied } }),
       ...(this.fetches.length > 0 && { fetches: this.fetches }),
-      // A console does not show every failure, and an empty list would resolve the ones that the agent found.
       ...(failedUnits.length > 0 && { failedUnits }),
     };
   }

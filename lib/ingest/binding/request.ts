@@ -1,22 +1,17 @@
-import type { Binding } from '@/lib/contract/binding';
 import type { IngestAnswer } from '@/lib/contract/ingest';
 import { serverNow } from '@/lib/db/clock';
 import type { Report } from '@/lib/report';
 import type { ParsedReports } from '@/lib/report/body';
+import type { Sender } from '../fold';
 import type { Ingest } from '../queue';
 import { bindReport } from './report';
 
-/** Stores those of a request's reports that the binding permits, and rejects the others by their place in its body. */
-export async function ingestWithin(
-  binding: Binding | undefined,
+/** Stores those of a request's reports that the sender may send, and rejects the others by their place in its body. */
+export async function ingestFrom(
+  sender: Sender,
   ingest: Ingest,
   { reports, rejected: invalid }: ParsedReports,
 ): Promise<{ answer: IngestAnswer; first?: Report }> {
-  if (!binding) {
-    const { accepted, stale } = await ingest(reports, serverNow());
-    return { answer: { accepted, stale, rejected: invalid }, first: reports[0] };
-  }
-
   const rejected = [...invalid];
   const taken = new Set(invalid.map(({ index }) => index));
   const permitted = new Map<Report, number>();
@@ -24,17 +19,17 @@ export async function ingestWithin(
   for (const report of reports) {
     do index++;
     while (taken.has(index));
-    const outcome = bindReport(report, binding);
+    const outcome = sender.binding ? bindReport(report, sender.binding) : { report };
     if ('report' in outcome) permitted.set(outcome.report, index);
     else rejected.push({ index, ...outcome, subject: report.subject });
   }
 
-  const { accepted, stale, refused } = await ingest([...permitted.keys()], serverNow(), binding);
+  const { refused, ...stored } = await ingest([...permitted.keys()], serverNow(), sender);
   let first: Report | undefined;
   for (const [report, index] of permitted) {
     const refusal = refused?.get(report);
     if (refusal) rejected.push({ index, ...refusal, subject: report.subject });
     else first ??= report;
   }
-  return { answer: { accepted, stale, rejected: rejected.sort((one, other) => one.index - other.index) }, first };
+  return { answer: { ...stored, rejected: rejected.sort((one, other) => one.index - other.index) }, first };
 }

@@ -1,13 +1,15 @@
-// The half of a token's binding that what is stored decides. Subject ids are global, so a report that is within the
-// binding may still name a subject that is not.
+// The half of a token's binding that what is stored decides: a report that is within the binding may still name a
+// subject that is not.
 import { scanCheckId } from '@/lib/checks/scan';
 import { NODE_KINDS, type Binding } from '@/lib/contract/binding';
 import type { FieldError } from '@/lib/contract/problem';
 import type { Report, ReportKind } from '@/lib/report';
 import type { InventoryReport } from '@/lib/report/inventory';
 import { normalizeLabels, withPlace, type Labels } from '@/lib/report/labels';
+import { scopeOf } from '@/lib/report/scope';
 import { listOf } from '@/lib/text/wording';
 import { allOpenFindingsOf, haveSameLabels } from '../findings';
+import type { Identified } from '../identify';
 import { mergeLabels } from '../labels';
 import type { SubjectState } from '../state';
 import type { Workset } from '../workset';
@@ -29,20 +31,16 @@ function foreignKindsOf(subject: Known, { kinds }: Binding): ReportKind[] {
   );
 }
 
-/**
- * The first bound label that a stored subject lacks. A node that is only listed may lack any but its scope, since lists
- * say little and its own report fills in the rest.
- */
-export function unmetLabel({ labels, lastSeen }: Pick<Known, 'labels' | 'lastSeen'>, bound: Labels = {}) {
+/** The first bound label that a subject lacks. Lists and consoles say little, so until its own report it may lack any. */
+function unmetLabel({ labels, lastSeen }: Known, bound: Labels = {}) {
+  if (lastSeen === null) return contradictedLabel(labels, bound);
   const placed = withPlace(labels);
-  if (lastSeen === null) return contradictedLabel({ ...labels, scope: placed.scope }, bound);
   return contradictedLabel(placed, bound) ?? Object.entries(bound).find(([name]) => !Object.hasOwn(placed, name));
 }
 
 // The messages do not say what the subject's labels are: an ingest token may not read them.
 function whyOutside(subject: Known, { labels }: Binding): string | undefined {
-  const isNew = subject.lastSeen === null && !subject.tracking.listing;
-  const unmet = !isNew && unmetLabel(subject, labels);
+  const unmet = unmetLabel(subject, labels);
   return unmet ? `a subject without the label ${unmet.join('=')}, to which this token is bound` : undefined;
 }
 
@@ -56,10 +54,11 @@ function whyNotItsNode(subject: Known, binding: Binding): string | undefined {
 /** Why the token may not ask the gate about the subject, whose answer would show another sender's findings. */
 export function whyNotItsToAsk(subject: Known, binding: Binding): string | undefined {
   const foreign = foreignKindsOf(subject, binding);
+  const placed = { ...subject, labels: { ...subject.labels, scope: scopeOf(subject) } };
   const isAnothers = foreign.length > 0 && !binding.kinds?.includes('scan');
   return isAnothers
     ? `a subject with ${listOf(foreign)} reports, which this token may not send`
-    : whyOutside(subject, binding);
+    : whyOutside(placed, binding);
 }
 
 /** Labels and `ttlSeconds` reach all of a subject's findings, those of other senders too. */
@@ -89,28 +88,37 @@ function refusalOfFindings(subject: SubjectState, report: Report, { labels }: Bi
   return undefined;
 }
 
-function refusalOfListing(work: Workset, report: InventoryReport, binding: Binding): FieldError | undefined {
-  for (const [index, { subject }] of report.nodes.entries()) {
-    const why = whyNotItsNode(work.subject(subject), binding);
+function refusalOfListing(
+  work: Workset,
+  report: InventoryReport,
+  { subject, nodes = [] }: Identified,
+  binding: Binding,
+) {
+  for (const [index, node] of nodes.entries()) {
+    const why = whyNotItsNode(node, binding);
     if (why) return { path: `nodes.${index}.subject`, message: `names ${why}` };
   }
-  if (!report.complete) return undefined;
   // Those that it lists have just passed, so any that fails here is one that it leaves out.
-  for (const node of work.subjects.values()) {
-    const why = node.listedBy.includes(report.subject) && whyOutside(node, binding);
+  for (const node of report.complete ? work.subjects.listedBy(subject) : []) {
+    const why = whyOutside(node, binding);
     if (why) return { path: 'complete', message: `would retire ${why}` };
   }
   return undefined;
 }
 
 /** Why the token may not send this report, judged on the locked subjects as the reports before it left them. */
-export function refusalOf(work: Workset, report: Report, binding: Binding): FieldError | undefined {
-  const subject = work.subject(report.subject);
+export function refusalOf(
+  work: Workset,
+  report: Report,
+  identified: Identified,
+  binding: Binding,
+): FieldError | undefined {
+  const { subject } = identified;
   const why = (isNodeKind(report.kind) ? whyNotItsNode : whyOutside)(subject, binding);
   if (why) return { path: 'subject', message: `names ${why}` };
   return (
     refusalOfEnvelope(subject, report, binding) ??
     refusalOfFindings(subject, report, binding) ??
-    (report.kind === 'inventory' ? refusalOfListing(work, report, binding) : undefined)
+    (report.kind === 'inventory' ? refusalOfListing(work, report, identified, binding) : undefined)
   );
 }

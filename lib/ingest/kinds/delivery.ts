@@ -12,3 +12,17 @@ export interface Delivery<Kind extends Report = Report> {
 }
 
 export type NodeDelivery = Delivery<Extract<Report, { kind: NodeKind }>>;
+
+export const isFromConsole = (report: Report) => report.kind === 'boot' && report.fromConsole === true;
+
+/** What became of a report that was taken. */
+export interface Folded {
+  status: 'accepted' | 'stale';
+  /** By a `complete` inventory. */
+  retired?: number;
+  /** For its sender. */
+  note?: string;
+}
+
+export const ACCEPTED: Folded = { status: 'accepted' };
+export const STALE: Folded = { status: 'stale' };

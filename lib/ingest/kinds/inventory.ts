@@ -3,10 +3,11 @@ import { compileMatch } from '@/lib/match';
 import type { InventoryReport, ListedNode } from '@/lib/report/inventory';
 import { normalizeLabels, withPlace, type Labels } from '@/lib/report/labels';
 import { relabel } from '../labels';
-import { bringBack, retire } from '../lifetime';
+import { bringBack } from '../lifetime';
 import type { SubjectState } from '../state';
-import type { Delivery } from './delivery';
+import { ACCEPTED, type Delivery, type Folded } from './delivery';
 import { judgeListing } from './node';
+import { retireUnlisted } from './unlisted';
 
 export function listedLabelsOf(report: InventoryReport, node: ListedNode, knownPlatform?: string): Labels {
   const defaults = normalizeLabels(report.labels, knownPlatform);
@@ -21,14 +22,15 @@ function compileExpectation({ expectAgent }: InventoryReport) {
     matches({ check: REPORTED_CHECK, cause: '', subject: node.key, key: '', labels: withPlace(node.labels) });
 }
 
-function applyListedNodes({ work, subject: inventory, report, at }: Delivery<InventoryReport>) {
+function applyListedNodes({ work, subject: inventory, report, at }: Delivery<InventoryReport>, nodes: SubjectState[]) {
   const expectsAgent = compileExpectation(report);
-  for (const listed of report.nodes) {
-    const node = work.subject(listed.subject);
+  for (const [index, listed] of report.nodes.entries()) {
+    const node = nodes[index] as SubjectState;
     if (at < (node.tracking.retirement?.at ?? at)) continue;
     work.touched.add(node);
     bringBack(node, 'listing');
-    if (!node.listedBy.includes(inventory.key)) node.listedBy = [...node.listedBy, inventory.key];
+    if (!node.listedBy.includes(inventory.id)) node.listedBy = [...node.listedBy, inventory.id];
+    delete node.tracking.missedBy?.[inventory.id];
     const earlier = node.tracking.listing;
     if (earlier && at < earlier.at) continue;
 
@@ -37,7 +39,8 @@ function applyListedNodes({ work, subject: inventory, report, at }: Delivery<Inv
       ([name]) => !Object.hasOwn(node.labels, name) || fromLists.includes(name),
     );
     relabel(work, node, Object.fromEntries(labels));
-    if (listed.name && (node.lastSeen === null || !node.name)) node.name = listed.name;
+    const name = listed.name || (listed.subjectIsName && listed.subject);
+    if (name && (node.lastSeen === null || !node.name)) work.rename(node, name);
 
     const createdAt = listed.createdAt ? Date.parse(listed.createdAt) : (earlier?.createdAt ?? at);
     node.tracking.listing = {
@@ -47,23 +50,16 @@ function applyListedNodes({ work, subject: inventory, report, at }: Delivery<Inv
       createdAt,
       expectsAgent: expectsAgent(node, createdAt),
       labelNames: [...new Set([...fromLists, ...labels.map(([name]) => name)])],
-      byName: listed.subjectIsName || undefined,
+      byName: (listed.subjectIsName && node.key === listed.subject) || undefined,
     };
     judgeListing(work, node, at);
   }
 }
 
-function retireUnlisted({ work, subject: inventory, report, at }: Delivery<InventoryReport>) {
-  const listed = new Set(report.nodes.map(({ subject }) => subject));
-  for (const node of work.subjects.values()) {
-    if (!node.listedBy.includes(inventory.key) || listed.has(node.key)) continue;
-    // A list that is older than the node's last word is out of date for it. The next one decides.
-    const lastHeardOf = Math.max(node.lastSeen ?? 0, node.tracking.listing?.at ?? 0);
-    if (lastHeardOf <= at) retire(work, node, 'retired', at, inventory.key);
-  }
-}
-
-export function applyInventory(delivery: Delivery<InventoryReport>) {
-  applyListedNodes(delivery);
-  if (delivery.report.complete) retireUnlisted(delivery);
+/** `nodes` are the subjects of the report's nodes, in their order. */
+export function applyInventory(delivery: Delivery<InventoryReport>, nodes: SubjectState[], actor: string): Folded {
+  const { work, subject: inventory, report } = delivery;
+  const listedBefore = report.complete ? work.subjects.listedBy(inventory) : [];
+  applyListedNodes(delivery, nodes);
+  return report.complete ? retireUnlisted(delivery, listedBefore, new Set(nodes), actor) : ACCEPTED;
 }

@@ -1,4 +1,5 @@
 import { COMPLETED_CHECK, judgeBoot } from '@/lib/checks/boot';
+import { isHang } from '@/lib/checks/boot/completed';
 import { judgeReported, REPORTED_CHECK } from '@/lib/checks/boot/reported';
 import { CORRECTNESS_CHECKS, judgeMetadata, PRIVATE_IP_CHECK } from '@/lib/checks/metadata';
 import { isNodeCheck } from '@/lib/checks/node-titles';
@@ -7,7 +8,7 @@ import type { BootReport } from '@/lib/report/boot';
 import { normalizeLabels, withPlace } from '@/lib/report/labels';
 import type { MetadataReport } from '@/lib/report/metadata';
 import { downtimeBetween } from '../downtime';
-import { applyResult, applyResults, contextOf, openFindingsOf } from '../findings';
+import { applyResult, applyResults, contextOf, openFindingsOf, resolveFinding } from '../findings';
 import { markHistory } from '../history';
 import { mergeLabels } from '../labels';
 import type { Shown, SubjectState, Verdict } from '../state';
@@ -49,7 +50,12 @@ export function judgeListing(work: Workset, subject: SubjectState, at: number) {
   if (!listing) return;
   const { by: listedBy, at: observedAt, state, createdAt, expectsAgent } = listing;
   const downtimeMs = downtimeBetween(work.downtimes, lastSignOfLife ?? createdAt, observedAt);
-  const facts = { listedBy, state, createdAt, lastSignOfLife, observedAt, expectsAgent, downtimeMs };
+  for (const boot of state === 'stopped' ? openFindingsOf(subject, COMPLETED_CHECK) : [])
+    if (isHang(boot) && boot.lastSeen <= observedAt) resolveFinding(work, subject, boot, 'stopped', at);
+  const isDiagnosed = openFindingsOf(subject, COMPLETED_CHECK).some(
+    ({ lastSeen }) => lastSeen > (lastSignOfLife ?? -1),
+  );
+  const facts = { listedBy, state, createdAt, lastSignOfLife, observedAt, expectsAgent, downtimeMs, isDiagnosed };
   const result = judgeReported(facts, work.thresholds);
   applyResult(work, subject, REPORTED_CHECK, result, at);
   // A node that need not report raises nothing, but is no example of one that did.
@@ -103,15 +109,28 @@ export function applyStaleMetadata(delivery: Delivery<MetadataReport>) {
 
 function applyBoot(delivery: Delivery<BootReport>): Shown {
   const { work, subject, report, at } = delivery;
-  const { listing } = subject.tracking;
-  const neverReported = openFindingsOf(subject, REPORTED_CHECK).some(({ cause }) => cause === 'never-reported');
-  const unreportedForMs = listing && neverReported ? at - listing.createdAt : undefined;
+  const { listing, lastSignOfLife } = subject.tracking;
+  const isMissed = [REPORTED_CHECK, COMPLETED_CHECK].some((check) => openFindingsOf(subject, check).length > 0);
+  const unreportedForMs = listing && isMissed && lastSignOfLife === undefined ? at - listing.createdAt : undefined;
   const results = judgeBoot(report, { ...contextOf(work, subject), unreportedForMs });
   applyNodeResults(delivery, results);
+  if (report.fromConsole) {
+    judgeListing(work, subject, at);
+    return false;
+  }
   const completed = results.get(COMPLETED_CHECK) ?? UNKNOWN;
   const isSignOfLife = hasPassed(completed) || completed.failures.length > 0;
   if (isSignOfLife) noteSignOfLife(delivery);
   return isSignOfLife;
+}
+
+/** It is probably the node's newest, but its time does not show it. So its failures count, and its passes do not. */
+export function applyMisdatedReport(delivery: NodeDelivery) {
+  const { work, subject, report } = delivery;
+  const context = contextOf(work, subject);
+  const results = report.kind === 'metadata' ? judgeMetadata(report, context) : judgeBoot(report, context);
+  applyNodeResults(delivery, new Map([...results].map(([check, { failures }]) => [check, { failures, passes: [] }])));
+  noteSignOfLife(delivery);
 }
 
 export const applyNodeReport = ({ work, subject, report, at }: NodeDelivery) =>

@@ -54,7 +54,7 @@ export async function absorbRepeats(pool: Pool, sightings: Sighting[], now: numb
   const [result] = await plainRows<{ positions: string | null }>(
     pool,
     sql`
-      WITH nodes AS (${moveSteadyNodes(sightings)}), moved_findings AS (${FINDINGS}), moved_regions AS (${REGIONS}),
+      WITH nodes AS (${moveSteadyNodes(sightings, now)}), moved_findings AS (${FINDINGS}), moved_regions AS (${REGIONS}),
         counted AS (${PERIODS}), moved_issues AS (${ISSUES}), noted AS (${arrivals(now)})
       SELECT json_agg(place - 1)::text AS positions FROM nodes`,
     sightings.length <= PLANNING_DOMINATES ? 'absorb' : undefined,

@@ -1,13 +1,14 @@
 import { hash } from 'node:crypto';
 import type { Pool } from 'pg';
 import type { Thresholds } from '@/lib/checks/thresholds';
-import type { Binding } from '@/lib/contract/binding';
 import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
-import { packageVersion } from '@/lib/package';
+import { codeDigest } from '@/lib/package';
 import { decodeBody, parseDecoded, readItems, type ParsedReports } from '@/lib/report/body';
 import { splitJsonValues } from '@/lib/text/json-values';
 import { DAY_MS } from '@/lib/time';
+import type { Sender } from '../fold';
+import { shiftFor } from '../sender-clock';
 import { mapInTurns } from '../turns';
 import { absorbRepeats } from './absorb';
 import { glanceAtReports, printOf, type Glance, type Printed } from './glance';
@@ -27,7 +28,7 @@ export interface Sifted extends ParsedReports {
 }
 
 /** Stores a body's repeats, and parses the rest. */
-export type Sift = (body: Uint8Array, binding?: Binding) => Promise<Sifted>;
+export type Sift = (body: Uint8Array, sender?: Omit<Sender, 'name'>) => Promise<Sifted>;
 
 /** A node's reports go the short way together or not at all, so that none overtakes an earlier one. */
 function sightingsOf(glances: Glance[], now: number): Sighting[] {
@@ -58,9 +59,15 @@ async function parseGlanced(glances: Glance[]): Promise<ParsedReports | undefine
   return parsed;
 }
 
-export function createSift(pool: Pool, thresholds: Thresholds, lanes: number, clock = serverNow): Sift {
-  // Another version, or other thresholds, may judge the same report differently.
-  const judge = hash('sha256', JSON.stringify([packageVersion(), thresholds]), 'base64url').slice(0, 8);
+export function createSift(
+  pool: Pool,
+  thresholds: Thresholds,
+  lanes: number,
+  clock = serverNow,
+  code = codeDigest(),
+): Sift {
+  // Other code, or other thresholds, may judge the same report differently.
+  const judge = hash('sha256', JSON.stringify([code, thresholds]), 'base64url').slice(0, 8);
 
   const absorb = coalesce<Sighting[], Set<string>>(
     async (requests) => {
@@ -75,8 +82,9 @@ export function createSift(pool: Pool, thresholds: Thresholds, lanes: number, cl
     },
   );
 
-  return async (body, binding) => {
+  return async (body, { binding, clockOffsetMs } = {}) => {
     const decoded = decodeBody(body);
+    if (shiftFor(clockOffsetMs, thresholds) !== 0) return parseDecoded(decoded);
     const glances = glanceAtReports(decoded.text, binding ? judge + JSON.stringify(binding) : judge);
     if (!glances) return parseDecoded(decoded);
     const sightings = sightingsOf(glances, clock());

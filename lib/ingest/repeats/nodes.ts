@@ -1,7 +1,7 @@
 // What a repeat does to its node's row: the SQL twin of fold.ts and history.ts. A test holds the two against each other.
 import type { Step } from '@/lib/contract/regions';
 import { TRY_LOCK_SOME_FINDINGS } from '@/lib/db/locks';
-import { fromMillis, jsonb, sql, type Sql } from '@/lib/db/sql';
+import { fromMillis, instant, jsonb, sql, type Sql } from '@/lib/db/sql';
 import { STEP_MS } from '@/lib/time';
 import { STEPS_KEPT } from '../history';
 
@@ -52,14 +52,14 @@ const WITH_HISTORY = sql`CASE WHEN ${passed('hour')} > 0
 const withTime = (newest: Sql, kind: Sql, at: Sql) =>
   sql`jsonb_set_lax(${newest}, '{${kind},at}', to_jsonb(${at}), false, 'return_target')`;
 
-const MOVED_ON = sql`last_seen = ${fromMillis(sql`greatest(mt, bt)`)}, tracking = ${WITH_HISTORY} || jsonb_build_object(
+const MOVED_ON = sql`last_seen = ${fromMillis(sql`greatest(mt, bt)`)}, tracking = (${WITH_HISTORY}) - 'clock' || jsonb_build_object(
   'newest', ${withTime(withTime(sql`tracking -> 'newest'`, sql`metadata`, sql`mt`), sql`boot`, sql`bt`)},
   'lastSignOfLife', greatest(mt, CASE WHEN bt IS NOT NULL AND (tracking #> '{steady,boot,2}')::boolean THEN bt END,
     (tracking ->> 'lastSignOfLife')::bigint))`;
 
 /** The statement that moves the steady ones among them on, and returns a row for each. */
-export const moveSteadyNodes = (sightings: Sighting[]) => sql`
-  UPDATE subjects SET ${MOVED_ON}
+export const moveSteadyNodes = (sightings: Sighting[], now: number) => sql`
+  UPDATE subjects SET ${MOVED_ON}, last_arrival = greatest(last_arrival, ${instant(now)})
   FROM ROWS FROM (jsonb_to_recordset(${jsonb(sightings)}) AS (key text, mp text, mt bigint, bp text, bt bigint))
     WITH ORDINALITY AS r(key, mp, mt, bp, bt, place), LATERAL (${STEADY}) steady
   WHERE subjects.ctid = steady.ctid

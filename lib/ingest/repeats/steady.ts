@@ -2,10 +2,11 @@
 // judging a report, ingest notes its print on the node. absorb.ts then stores its repeats without parsing or judging them.
 import { hash } from 'node:crypto';
 import { REPORTED_CHECK } from '@/lib/checks/boot/reported';
+import { CLOCK_CHECK } from '@/lib/checks/clock';
 import { restsOnEarlierReports } from '@/lib/checks/metadata';
 import { DAY_MS } from '@/lib/time';
 import { contextOf, openFindingsOf } from '../findings';
-import type { NodeDelivery } from '../kinds/delivery';
+import { isFromConsole, type NodeDelivery } from '../kinds/delivery';
 import type { Shown, SubjectState } from '../state';
 
 /** No report stays unjudged for longer. nodes.ts shifts an integer by the hours in it, so it must stay under 31. */
@@ -29,8 +30,10 @@ function hidesFailureAt({ findings }: SubjectState, at: number) {
 
 /** Whether only the report's text decides what it does to the node as it now stands, and not its time or the past. */
 export function speaksForItself({ work, subject, report, at }: NodeDelivery) {
+  if (isFromConsole(report)) return false;
   if (subject.findings.size === 0) return true;
-  if (openFindingsOf(subject, REPORTED_CHECK).length > 0 || hidesFailureAt(subject, at)) return false;
+  const hasTimedFinding = [REPORTED_CHECK, CLOCK_CHECK].some((check) => openFindingsOf(subject, check).length > 0);
+  if (hasTimedFinding || hidesFailureAt(subject, at)) return false;
   return report.kind === 'boot' || !restsOnEarlierReports(report, contextOf(work, subject));
 }
 

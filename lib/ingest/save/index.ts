@@ -3,6 +3,7 @@ import { failingChecksOf, verdictOf } from '../kinds/node';
 import { nextDeadline } from '../lifetime';
 import { reviewSteady } from '../repeats/steady';
 import type { Workset } from '../workset';
+import { saveAudit } from './audit';
 import { saveCohorts } from './cohorts';
 import { applyAllowlist, saveEntryCounts } from './entries';
 import { saveFindings } from './findings';
@@ -24,6 +25,7 @@ export async function saveWorkset(tx: RawTx, work: Workset) {
   await saveSubjects(tx, [...work.touched]);
   const scannedEntries = await applyAllowlist(tx, changes, work.scanRuns);
   await saveFindings(tx, changes, await findIssues(tx, work));
+  await saveAudit(tx, work);
   // Every commit needs the same few counters, so they come last, and are held for the shortest time.
   await saveRegions(tx, work);
   await saveCohorts(tx, work.touched);

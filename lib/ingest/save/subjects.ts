@@ -1,11 +1,14 @@
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, fromMillis, sql, textArray, writeRows } from '@/lib/db/sql';
-import { foldName } from '../names';
+import { scopeOf } from '@/lib/report/scope';
+import { foldName } from '../directory';
+import { reserveIds } from '../load';
 import { saveScanChecks } from '../scan-checks';
 import type { SubjectState } from '../state';
 
 // Labels and lists are replaced, never altered, so comparing references is enough.
 const PROFILE = [
+  'key',
   'name',
   'labels',
   'regionId',
@@ -20,12 +23,14 @@ const PROFILE = [
 
 const hasNewProfile = (subject: SubjectState) => PROFILE.some((column) => subject[column] !== subject.stored[column]);
 
-const narrow = ({ id, lastSeen, tracking }: SubjectState) => ({ id, lastSeen, tracking });
+const narrow = ({ id, lastSeen, lastArrival, tracking }: SubjectState) => ({ id, lastSeen, lastArrival, tracking });
 
 const whole = (subject: SubjectState) => ({
   id: subject.id,
   key: subject.key,
+  scope: scopeOf(subject),
   lastSeen: subject.lastSeen,
+  lastArrival: subject.lastArrival,
   tracking: subject.tracking,
   name: subject.name,
   foldedName: subject.name && foldName(subject.name),
@@ -40,37 +45,43 @@ const whole = (subject: SubjectState) => ({
   retiredAs: subject.retiredAs ?? undefined,
 });
 
-const WHOLE_RECORD = sql`r(id bigint, key text, "lastSeen" bigint, tracking jsonb, name text, "foldedName" text,
-  labels jsonb, "regionId" text, verdict verdict, passing text[], failing text[], "listedBy" text[], "dueAt" bigint,
-  "retiredAt" bigint, "retiredAs" resolution)`;
+const WHOLE_RECORD = sql`r(id bigint, key text, scope text, "lastSeen" bigint, "lastArrival" bigint, tracking jsonb,
+  name text, "foldedName" text, labels jsonb, "regionId" text, verdict verdict, passing text[], failing text[],
+  "listedBy" bigint[], "dueAt" bigint, "retiredAt" bigint, "retiredAs" resolution)`;
 
-const WHOLE_COLUMNS = sql`last_seen, tracking, name, folded_name, labels, region_id, verdict, passing, failing, listed_by,
-  due_at, retired_at, retired_as`;
+const NARROW_COLUMNS = sql`last_seen, last_arrival, tracking`;
+const NARROW_VALUES = sql`${fromMillis(sql`r."lastSeen"`)}, ${fromMillis(sql`r."lastArrival"`)}, r.tracking`;
 
-const WHOLE_VALUES = sql`${fromMillis(sql`r."lastSeen"`)}, r.tracking, r.name, r."foldedName", r.labels, r."regionId",
-  r.verdict, r.passing, r.failing, r."listedBy", ${fromMillis(sql`r."dueAt"`)}, ${fromMillis(sql`r."retiredAt"`)},
-  r."retiredAs"`;
+const WHOLE_COLUMNS = sql`${NARROW_COLUMNS}, key, scope, name, folded_name, labels, region_id, verdict, passing, failing,
+  listed_by, due_at, retired_at, retired_as`;
 
-async function saveRows(tx: RawTx, subjects: SubjectState[]) {
+const WHOLE_VALUES = sql`${NARROW_VALUES}, r.key, r.scope, r.name, r."foldedName", r.labels, r."regionId", r.verdict,
+  r.passing, r.failing, r."listedBy", ${fromMillis(sql`r."dueAt"`)}, ${fromMillis(sql`r."retiredAt"`)}, r."retiredAs"`;
+
+async function insertRows(tx: RawTx, subjects: SubjectState[]) {
+  const unnumbered = subjects.filter(({ id }) => id === 0).sort((one, other) => (one.key < other.key ? -1 : 1));
+  const ids = await reserveIds(tx, unnumbered.length);
+  unnumbered.forEach((subject, index) => (subject.id = ids[index] as number));
   // If another transaction has made one of them meanwhile, this fails, and the commit runs again.
   await writeRows(
     tx,
-    subjects.filter(({ isNew }) => isNew).map(whole),
+    subjects.map(whole),
     (rows) => sql`
-      INSERT INTO subjects (id, key, ${WHOLE_COLUMNS})
-      SELECT r.id, r.key, ${WHOLE_VALUES} FROM ${rows} AS ${WHOLE_RECORD} ORDER BY r.id`,
+      INSERT INTO subjects (id, ${WHOLE_COLUMNS}) SELECT r.id, ${WHOLE_VALUES} FROM ${rows} AS ${WHOLE_RECORD} ORDER BY r.id`,
   );
-  const known = subjects.filter(({ isNew }) => !isNew);
+}
+
+async function updateRows(tx: RawTx, subjects: SubjectState[]) {
   await writeRows(
     tx,
-    known.filter((subject) => !hasNewProfile(subject)).map(narrow),
+    subjects.filter((subject) => !hasNewProfile(subject)).map(narrow),
     (rows) => sql`
-      UPDATE subjects SET last_seen = ${fromMillis(sql`r."lastSeen"`)}, tracking = r.tracking
-      FROM ${rows} AS r(id bigint, "lastSeen" bigint, tracking jsonb) WHERE subjects.id = r.id`,
+      UPDATE subjects SET (${NARROW_COLUMNS}) = (${NARROW_VALUES})
+      FROM ${rows} AS r(id bigint, "lastSeen" bigint, "lastArrival" bigint, tracking jsonb) WHERE subjects.id = r.id`,
   );
   await writeRows(
     tx,
-    known.filter(hasNewProfile).map(whole),
+    subjects.filter(hasNewProfile).map(whole),
     (rows) => sql`
       UPDATE subjects SET (${WHOLE_COLUMNS}) = (${WHOLE_VALUES}) FROM ${rows} AS ${WHOLE_RECORD} WHERE subjects.id = r.id`,
   );
@@ -108,7 +119,15 @@ async function saveMemories(tx: RawTx, subjects: SubjectState[]) {
 }
 
 export async function saveSubjects(tx: RawTx, subjects: SubjectState[]) {
-  await saveRows(tx, subjects);
+  // A new subject may take the id or the scope that another has just left.
+  await updateRows(
+    tx,
+    subjects.filter(({ isNew }) => !isNew),
+  );
+  await insertRows(
+    tx,
+    subjects.filter(({ isNew }) => isNew),
+  );
   await saveSnapshots(tx, subjects);
   await saveMemories(tx, subjects);
   await saveScanChecks(tx, subjects);

@@ -1,0 +1,84 @@
+// Senders' clocks: correcting for them, and noticing those that are wrong.
+import { CLOCK_CHECK, clockFailure } from '@/lib/checks/clock';
+import { PASS, type Result } from '@/lib/checks/result';
+import type { Thresholds } from '@/lib/checks/thresholds';
+import { applyResult } from './findings';
+import type { Arrived } from './fold';
+import type { SubjectState } from './state';
+import type { Workset } from './workset';
+
+/** How much the network and the queue may add to one measurement of a clock. */
+const JITTER_MS = 10_000;
+
+export interface SenderClock {
+  /** What was added to the times of its last reports. */
+  shiftMs?: number;
+  /** The requests in a row that were stale by `lagMs`, and the times of the last. */
+  stale?: { requests: number; lagMs: number; at: number; arrivedAt: number };
+}
+
+const isOff = (ms: number, { clockToleranceSeconds }: Thresholds) => Math.abs(ms) > clockToleranceSeconds * 1000;
+
+/** What to add to the times of a sender whose clock is `offsetMs` ahead. */
+export const shiftFor = (offsetMs: number | undefined, thresholds: Thresholds) =>
+  offsetMs !== undefined && isOff(offsetMs, thresholds) ? -offsetMs : 0;
+
+function remember({ tracking }: SubjectState, change: SenderClock) {
+  const clock = { ...tracking.clock, ...change };
+  tracking.clock = clock.shiftMs || clock.stale ? clock : undefined;
+}
+
+/**
+ * The time at which a report counts. A subject keeps its shift while the clock stays as wrong as it was, or else a
+ * retry, or the next part of a scan, could count as older than the one before.
+ */
+export function settleTime({ thresholds }: Workset, subject: SubjectState, { at, arrivedAt, sender }: Arrived) {
+  const { clockOffsetMs } = sender;
+  if (clockOffsetMs === undefined) return at;
+  const measured = shiftFor(clockOffsetMs, thresholds);
+  const earlier = subject.tracking.clock?.shiftMs;
+  if (earlier && Math.abs(earlier + clockOffsetMs) <= JITTER_MS)
+    return Math.max(0, Math.min(at - measured + earlier, arrivedAt));
+  if (earlier || measured) remember(subject, { shiftMs: measured || undefined });
+  return at;
+}
+
+/** Counts this request, and returns the run. A backlog is stale by less and less, and a retry has no newer time. */
+function countStale({ thresholds }: Workset, subject: SubjectState, { at, arrivedAt }: Arrived) {
+  const lagMs = arrivedAt - at;
+  const run = subject.tracking.clock?.stale;
+  const goesOn = run && !isOff(lagMs - run.lagMs, thresholds);
+  const isNext = goesOn && at > run.at && arrivedAt > run.arrivedAt;
+  const stale = goesOn
+    ? { ...run, requests: run.requests + Number(isNext), at: Math.max(at, run.at), arrivedAt }
+    : { requests: 1, lagMs, at, arrivedAt };
+  remember(subject, { stale });
+  return stale;
+}
+
+function judge(work: Workset, subject: SubjectState, arrived: Arrived, isStale: boolean): Result | undefined {
+  const { thresholds } = work;
+  const { clockOffsetMs } = arrived.sender;
+  if (clockOffsetMs !== undefined)
+    return Math.abs(clockOffsetMs) > thresholds.clockSkewSeconds * 1000 ? clockFailure(clockOffsetMs, true) : PASS;
+
+  if (!isStale) {
+    if (!subject.findings.has(CLOCK_CHECK)) return undefined;
+    // A slow clock's reports are current again once they pass the newest, and the clock is as slow as it was.
+    const lagMs = arrived.arrivedAt - Date.parse(arrived.report.observedAt);
+    return isOff(lagMs, thresholds) ? { ...PASS, endsAs: 'unreported' } : PASS;
+  }
+  if (!isOff(arrived.arrivedAt - arrived.at, thresholds)) return undefined;
+  const { requests, lagMs } = countStale(work, subject, arrived);
+  return requests >= thresholds.clockStaleRequests ? clockFailure(-lagMs, false) : undefined;
+}
+
+/** Opens or resolves `source.clock`. Returns whether the report seems stale only because of its sender's clock. */
+export function judgeClock(work: Workset, subject: SubjectState, arrived: Arrived, isStale: boolean): boolean {
+  if (!isStale && subject.tracking.clock?.stale) remember(subject, { stale: undefined });
+  const result = !arrived.sender.isServerInDoubt && judge(work, subject, arrived, isStale);
+  if (!result) return false;
+  work.beginStep(arrived.arrivedAt);
+  applyResult(work, subject, CLOCK_CHECK, result, arrived.arrivedAt);
+  return isStale && result.failures.length > 0 && arrived.sender.clockOffsetMs === undefined;
+}

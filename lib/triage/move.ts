@@ -1,0 +1,59 @@
+import { invalidFields, Problem } from '@/lib/contract/problem';
+import type { MoveInput, Reach } from '@/lib/contract/subjects';
+import { recordAudit } from '@/lib/db/audit';
+import { lockAllFindings } from '@/lib/db/locks';
+import type { Acting, Services, Work } from '@/lib/db/services';
+import { bigintArray, rowsOf, sql, type Sql } from '@/lib/db/sql';
+import { inTransaction } from '@/lib/db/transaction';
+import { allOpenFindingsOf } from '@/lib/ingest/findings';
+import { relabel } from '@/lib/ingest/labels';
+import { namesFindings, normalizeMatch } from '@/lib/match';
+import { coversSubject } from '@/lib/queries/match';
+import { listOf } from '@/lib/text/wording';
+import { changeEach } from './subjects';
+
+const CLASHES_NAMED = 5;
+
+async function requireFreeIds({ tx }: Work, moving: Sql, to: string) {
+  const clashes = await rowsOf<{ key: string }>(
+    tx,
+    sql`SELECT key FROM subjects s WHERE scope = ${to} OR ${moving}
+      GROUP BY key HAVING count(*) > 1 ORDER BY key LIMIT ${CLASHES_NAMED}`,
+  );
+  if (clashes.length === 0) return;
+  const ids = listOf(clashes.map(({ key }) => JSON.stringify(key)));
+  throw new Problem(
+    409,
+    `Nothing was moved: the scope ${JSON.stringify(to)} would have more than one ${ids}. ` +
+      'If one has taken the place of the other, retire the old one instead.',
+  );
+}
+
+/** Moves subjects to another scope, with their open findings. Their history stays where it was made. */
+export const moveMatching = (services: Acting<Services>, { match: given, to }: MoveInput): Promise<Reach> =>
+  inTransaction(services, async (context) => {
+    const match = normalizeMatch(given);
+    if (namesFindings(match)) throw invalidFields([{ path: 'match', message: 'must name only subjects and labels' }]);
+    await lockAllFindings(context.tx);
+    const moving = sql`scope <> ${to} AND retired_at IS NULL AND ${coversSubject(match)}`;
+    await requireFreeIds(context, moving, to);
+
+    const ids: number[] = [];
+    const moved = await changeEach(context, sql`SELECT id FROM subjects s WHERE ${moving}`, (work, subject) => {
+      ids.push(subject.id);
+      relabel(work, subject, { scope: to });
+      work.touched.add(subject);
+      return allOpenFindingsOf(subject).length;
+    });
+    // A list of another scope no longer means these nodes, so it must not retire them.
+    await context.tx.$executeRaw`
+      UPDATE subjects s SET listed_by = (
+        SELECT array_agg(id) FROM subjects WHERE id = ANY(s.listed_by) AND coalesce(labels ->> 'scope', ${to}) = ${to})
+      WHERE id = ANY(${bigintArray(ids)}) AND listed_by IS NOT NULL`;
+    // A report that names no scope may now mean another of the subjects with its id.
+    await context.tx.$executeRaw`
+      UPDATE subjects SET tracking = tracking - 'steady'
+      WHERE tracking -> 'steady' IS NOT NULL AND key IN (SELECT key FROM subjects WHERE id = ANY(${bigintArray(ids)}))`;
+    await recordAudit(context, { action: 'subjects.move', target: 'subjects', after: { match, to, ...moved } });
+    return moved;
+  });

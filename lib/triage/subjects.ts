@@ -1,0 +1,28 @@
+import type { Work } from '@/lib/db/services';
+import { bigintArray, rowsOf, sql, type Sql } from '@/lib/db/sql';
+import { loadWorkset } from '@/lib/ingest/load';
+import { saveWorkset } from '@/lib/ingest/save';
+import type { SubjectState } from '@/lib/ingest/state';
+import type { Workset } from '@/lib/ingest/workset';
+
+const SUBJECTS_IN_MEMORY = 2000;
+
+/** Returns the number of subjects, and the sum of what `change` returned. */
+export async function changeEach(
+  context: Work,
+  selectIds: Sql,
+  change: (work: Workset, subject: SubjectState) => number,
+) {
+  const ids = (await rowsOf<{ id: number }>(context.tx, selectIds)).map(({ id }) => id);
+  let findings = 0;
+  for (let start = 0; start < ids.length; start += SUBJECTS_IN_MEMORY) {
+    const work = await loadWorkset(
+      context,
+      sql`id = ANY(${bigintArray(ids.slice(start, start + SUBJECTS_IN_MEMORY))})`,
+    );
+    work.beginStep(context.now);
+    for (const subject of work.subjects.values()) findings += change(work, subject);
+    await saveWorkset(context.tx, work);
+  }
+  return { subjects: ids.length, findings };
+}
