@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { createClient } from '@/lib/client';
 import { scanReport } from '@/lib/report/scan';
@@ -16,7 +16,11 @@ function checkout() {
   const cwd = folderForTest();
   cpSync(new URL('../../lib/pins/fixtures', import.meta.url), join(cwd, 'repo'), { recursive: true });
   return {
-    write: (name, text) => writeFileSync(join(cwd, 'repo', name), text),
+    cwd,
+    write(name, text) {
+      mkdirSync(dirname(join(cwd, 'repo', name)), { recursive: true });
+      writeFileSync(join(cwd, 'repo', name), text);
+    },
     async scan(args, env?) {
       const child = spawnBootwatch(['scan', 'pins', ...args], { cwd, env });
       return { code: await child.exited, output: child.output() };
@@ -43,7 +47,31 @@ test('a config file holds the settings, and options win over it', async () => {
   write('scan.yml', 'pins: pins.yml\nreaders: [all.j2]\nvariable: tags\n');
   expect(await scan(['--config', 'repo/scan.yml'])).toEqual({ code: 0, output: '0 orphans among 5 pins.\n' });
   const overridden = await scan(['--config', 'repo/scan.yml', '--variable', 'versions']);
-  expect(overridden).toEqual({ code: 1, output: expect.stringContaining('repo/all.j2 reads no pin') });
+  expect(overridden).toEqual({ code: 2, output: expect.stringContaining('repo/all.j2 reads no pin') });
+});
+
+test("includes are found in a role's folders, and elsewhere once they are named", async () => {
+  const { cwd, scan, write } = checkout();
+  const main = 'repo/roles/web/templates/main.j2';
+  write('roles/web/templates/main.j2', `{% include 'parts/a.j2' %}{% include 'site.j2' %}{% include 'far.j2' %}`);
+  write('roles/web/templates/parts/a.j2', `{{ hostvars[h].versions.cache }}{% include 'again/a.j2' %}`);
+  symlinkSync('.', join(cwd, 'repo/roles/web/templates/parts/again'));
+  write('templates/site.j2', `{{ vars['versions']['exporter'] }}`);
+  write('vendor/far.j2', `{{ lookup('vars', 'versions').scanner }}`);
+  expect(await scan([...FILES, main])).toEqual({
+    code: 2,
+    output: expect.stringContaining(`${main}:1 includes far.j2, which was not found`),
+  });
+  expect(await scan([...FILES, main, 'repo/vendor/far.j2'])).toEqual({ code: 0, output: '0 orphans among 5 pins.\n' });
+});
+
+test('pins that may be read are listed, pass, and get no advice to remove them', async () => {
+  const { scan, write } = checkout();
+  write('loop.j2', '{% for name in wanted %}{{ versions[name] }}{% endfor %}');
+  const { code, output } = await scan([...FILES, 'repo/loop.j2']);
+  expect([code, output]).toEqual([0, expect.stringContaining('0 orphans among 5 pins, and 3 that may be read.')]);
+  expect(output).toContain('repo/loop.j2:1 reads versions by a computed key');
+  expect(output).not.toContain('remove');
 });
 
 test('an allowlist makes it pass, until an entry is stale, expired or wrong', async () => {

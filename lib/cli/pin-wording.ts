@@ -1,19 +1,29 @@
 import type { FileEntry } from '@/lib/formats/allowlist';
 import { patternsOf } from '@/lib/match';
+import { isOrphan } from '@/lib/pins';
 import type { Allowed } from '@/lib/pins/allowlist';
+import type { ScanFinding } from '@/lib/report/scan';
 import { clip, formatCount, plural } from '@/lib/text/wording';
 import { table } from './terminal';
 
+const tableOf = (heading: string, findings: ScanFinding[]) => {
+  const rows = findings.map(({ key, found, location }) => [key, clip(String(found ?? ''), 40), location ?? '']);
+  return rows.length > 0 ? [...table([[heading, 'VERSION', 'WHERE'], ...rows]), ''] : [];
+};
+
 export function describeOrphans({ open, covered }: Allowed, pins: number, variable: string): string[] {
-  const allowlisted = covered.length > 0 ? `, and ${formatCount(covered.length)} allowlisted` : '';
-  const total = `${plural(open.length, 'orphan')} among ${plural(pins, 'pin')}${allowlisted}.`;
-  if (open.length === 0) return [total];
-  const rows = open.map(({ key, found, location }) => [key, clip(String(found ?? ''), 40), location ?? '']);
+  const [orphans, doubtful] = [open.filter(isOrphan), open.filter((finding) => !isOrphan(finding))];
+  const counts = [
+    `${plural(orphans.length, 'orphan')} among ${plural(pins, 'pin')}`,
+    ...(doubtful.length > 0 ? [`${formatCount(doubtful.length)} that may be read`] : []),
+    ...(covered.length > 0 ? [`${formatCount(covered.length)} allowlisted`] : []),
+  ];
+  const advice = `For each orphan: wire it, by reading ${variable}['PIN'] in a template; remove it; or allowlist it with a reason.`;
   return [
-    ...table([['PIN', 'VERSION', 'WHERE'], ...rows]),
-    '',
-    total,
-    `For each: wire it, by reading ${variable}['PIN'] in a template; remove it; or allowlist it with a reason.`,
+    ...tableOf('MAY BE READ', doubtful),
+    ...tableOf('ORPHAN', orphans),
+    `${counts.join(', and ')}.`,
+    ...(orphans.length > 0 ? [advice] : []),
   ];
 }
 

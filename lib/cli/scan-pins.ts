@@ -5,9 +5,10 @@ import { FormatError } from '@/lib/formats/format';
 import { toReport } from '@/lib/formats/import';
 import { parseParameters } from '@/lib/formats/parameters';
 import { fitLabel } from '@/lib/formats/scan/identity';
-import { type SourceFile, scanPins } from '@/lib/pins';
+import { type SourceFile, isOrphan, scanPins } from '@/lib/pins';
 import { applyAllowlist } from '@/lib/pins/allowlist';
 import { type PinSettings, pinSettings, readPinConfig } from '@/lib/pins/config';
+import { searchPath } from '@/lib/pins/search-path';
 import { type Report, report as reportSchema } from '@/lib/report';
 import { describeIssue } from '@/lib/report/errors';
 import { normalizeLabels } from '@/lib/report/labels';
@@ -93,7 +94,8 @@ export async function runPinScan(flags: PinFlags): Promise<ExitCode> {
 
   const readers: SourceFile[] = [];
   for (const path of new Set(settings.readers)) readers.push(await load(path));
-  const { check, findings, pins, warnings } = scanPins({ ...settings, pins: await load(settings.pins), readers });
+  const files = { pins: await load(settings.pins), readers, findIncluded: searchPath(readers) };
+  const { check, findings, pins, warnings } = scanPins({ ...settings, ...files });
 
   // Never filtered: to a server, a finding that a complete scan leaves out is fixed.
   const body = { kind: 'scan' as const, tool: 'bootwatch scan pins', checks: [check], findings };
@@ -113,7 +115,7 @@ export async function runPinScan(flags: PinFlags): Promise<ExitCode> {
     for (const warning of warnings) note(`Warning: ${warning}`);
     if (!flags.json) describeOrphans(allowed, pins, settings.variable).forEach(print);
     complaintsAbout(allowed, settings.allowlist ?? '').forEach(flags.json ? note : print);
-    exitCode = allowed.open.length + allowed.stale.length > 0 ? EXIT.refused : EXIT.ok;
+    exitCode = allowed.open.some(isOrphan) || allowed.stale.length > 0 ? EXIT.refused : EXIT.ok;
   }
   if (client) await push(client, report);
   return exitCode;

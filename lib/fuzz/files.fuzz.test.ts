@@ -57,6 +57,7 @@ const PINS = textAndValue('pins/fixtures/pins.yml');
 const TEMPLATES = [
   fixture('pins/fixtures/images.yml.j2'),
   `- when:\n    - versions.proxy is defined\n  a: "{{ versions.get('cache', versions[x ~ 'y']) | d({'a': [1]}) }}"\n{% raw %}{{ {% endraw %}{# c #}`,
+  `{% set v = (lookup('vars', 'versions') | d({})) %}{% include ['a.j2'] ignore missing %}{{ v.cache ~ hostvars[h].versions.proxy }}`,
 ];
 
 function scan(pins, template) {
@@ -65,6 +66,7 @@ function scan(pins, template) {
     pins: { path: 'p.yml', bytes: bytes(pins) },
     section: 'docker_images',
     readers,
+    findIncluded: () => readers,
     variable: 'versions',
   });
   report.parse(aScanReport({ checks: [check], findings }));

@@ -1,101 +1,155 @@
-export interface Token {
-  type: 'name' | 'string' | 'number' | 'symbol';
-  text: string;
-  /** Its offset in the template. */
-  at: number;
+// Follows a value that holds the pins through one expression. What it does not understand may read any pin.
+import { ANY_KEY, type Key, keyIn, lookupAt, mayBe } from './key';
+import { type Span, type Token, is, itemsAt } from './tokens';
+
+/** A value on the way to the pins. For the variable `a.b`, `vars` has the depth 0, `a` has 1, and the pins have 2. */
+export interface Holder {
+  depth: number;
+  /** False after a computed key, which may have led elsewhere. */
+  isSure: boolean;
 }
 
-// Ansible evaluates an expression after YAML has read it, so its quotes may be escaped for YAML: \"key\" or ''key''.
-const OPENING_QUOTE = /\\"|''(?=[\w.-]{1,256}'')|["']/y;
-const WORD = /(?<name>[\p{L}_][\p{L}\p{N}_]*)|(?<number>\d+)|==|\S/uy;
-const SPACE = /\s*/y;
+export const HOSTVARS: Holder = { depth: -1, isSure: true };
+export const VARS: Holder = { depth: 0, isSure: true };
 
-function matchAt(pattern: RegExp, text: string, at: number) {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
+export type Use =
+  | { type: 'read'; key: Key; isSure: boolean }
+  | { type: 'alias'; name: string; holder: Holder }
+  /** It is printed, looped over or handed on. */
+  | { type: 'whole' };
 
-function closingQuote(text: string, from: number, quote: string): number {
-  for (let at = from; at < text.length; at++) {
-    if (text.startsWith(quote, at)) return at;
-    if (text[at] === '\\') at++;
+const WHOLE: Use = { type: 'whole' };
+const KEYWORDS = ['if', 'elif', 'else', 'and', 'or', 'not', 'in', 'do'];
+const METHODS_BY_KEY = ['get', 'pop', 'setdefault', '__getitem__'];
+const OTHER_METHODS = /^(items|values|keys|copy|update|popitem|iter(items|values|keys)|__\w+__)$/;
+const PASSING_FILTERS = ['default', 'd', 'mandatory'];
+const FILTERS_OF_NAMES = ['list', 'length', 'count', 'sort', 'first', 'last', 'join'];
+const TESTS_OF_TYPE = ['defined', 'undefined', 'none', 'mapping', 'iterable', 'string'];
+
+const afterBracket = (tokens: Token[], at: number) => (tokens[at]?.closedAt ?? tokens.length) + 1;
+
+/** `[key]`, `.key` or `.get(key)` at `at`. */
+function subscriptAt(tokens: Token[], at: number): { key: Key; end: number } | undefined {
+  if (is(tokens[at], '[')) {
+    const end = afterBracket(tokens, at);
+    return { key: keyIn(tokens, [at + 1, end - 1]), end };
   }
-  return text.length;
-}
-
-/** The tokens from `start` up to `closer`, or to the end without one. Undefined if the closer never comes. */
-export function tokenize(text: string, start: number, closer?: string): { tokens: Token[]; end: number } | undefined {
-  const tokens: Token[] = [];
-  let braces = 0;
-  for (let at = start; at < text.length;) {
-    at += matchAt(SPACE, text, at)?.[0].length ?? 0;
-    if (closer && braces <= 0 && text.startsWith(closer, at)) return { tokens, end: at + closer.length };
-    const quote = matchAt(OPENING_QUOTE, text, at)?.[0];
-    if (quote) {
-      const end = closingQuote(text, at + quote.length, quote);
-      tokens.push({ type: 'string', text: text.slice(at + quote.length, end), at });
-      at = end + quote.length;
-      continue;
-    }
-    const word = matchAt(WORD, text, at);
-    if (!word) break;
-    const { name, number } = word.groups ?? {};
-    tokens.push({ type: name ? 'name' : number ? 'number' : 'symbol', text: word[0], at });
-    if (word[0] === '{') braces++;
-    if (word[0] === '}') braces--;
-    at += word[0].length;
+  const member = tokens[at + 1];
+  if (!is(tokens[at], '.') || !member || member.type === 'symbol') return undefined;
+  if (is(tokens[at + 2], '(')) {
+    const [first] = is(member, ...METHODS_BY_KEY) ? itemsAt(tokens, at + 2) : [];
+    return first && { key: keyIn(tokens, first), end: afterBracket(tokens, at + 2) };
   }
-  return closer ? undefined : { tokens, end: text.length };
+  // In a condition, a tag may finish the name.
+  const isName = !is(member, ...METHODS_BY_KEY) && !OTHER_METHODS.test(member.text) && !is(tokens[at + 2], '{');
+  return isName ? { key: member.text, end: at + 2 } : undefined;
 }
 
-/** A use of the variable: of one key, by a key that is `computed`, or of the `whole` mapping. */
-type Use = { at: number } & ({ key: string } | { unknown: 'computed' | 'whole' });
-
-const is = (token: Token | undefined, ...texts: string[]) =>
-  token !== undefined && token.type !== 'string' && texts.includes(token.text);
-const isConstant = (token: Token | undefined): token is Token => token?.type === 'string' || token?.type === 'number';
-
-/** `before(1)` and `after(1)` are the tokens next to the variable. */
-type Neighbour = (distance: number) => Token | undefined;
-type Meaning = { key: string } | { unknown: 'computed' | 'whole' } | undefined;
-
-function constantKey(token: Token | undefined, standsAlone: boolean): Meaning {
-  return isConstant(token) && standsAlone ? { key: token.text } : { unknown: 'computed' };
-}
-
-/** `'key' in versions`, `'key' not in versions` or `'key' is in versions`, unless it is a loop over them all. */
-function membership(before: Neighbour): Meaning {
-  if (is(before(3), 'for') || is(before(5), 'for')) return { unknown: 'whole' };
-  let distance = 2;
-  while (distance < 4 && is(before(distance), 'not', 'is')) distance++;
-  return constantKey(before(distance), !is(before(distance + 1), '~', '+', '%'));
-}
-
-function meaningOf(before: Neighbour, after: Neighbour): Meaning {
-  if (is(after(1), '[')) return constantKey(after(2), is(after(3), ']'));
-  if (is(after(1), '.')) {
-    const member = after(2);
-    if (!is(after(3), '(')) return member && { key: member.text };
-    if (is(member, 'get', 'pop', 'setdefault')) return constantKey(after(4), is(after(5), ',', ')'));
-    return is(member, 'keys') && is(before(1), 'in') ? membership(before) : { unknown: 'whole' };
+/** The span with the parentheses or the filter around it, if that gives the same value. */
+function widened(tokens: Token[], [start, end]: Span): Span | undefined {
+  if (is(tokens[end], '|') && is(tokens[end + 1], ...PASSING_FILTERS) && !is(tokens[end + 2], '.')) {
+    return [start, is(tokens[end + 2], '(') ? afterBracket(tokens, end + 2) : end + 2];
   }
-  if (is(before(1), 'in')) return membership(before);
-  if (is(after(1), '=', 'is') || is(before(1), 'if', 'elif', 'not')) return undefined;
-  return { unknown: 'whole' };
+  const callee = tokens[start - 2];
+  const isCall =
+    callee?.type === 'name' ? !is(callee, ...KEYWORDS) || is(tokens[start - 3], '.') : is(callee, ')', ']');
+  return is(tokens[start - 1], '(') && tokens[start - 1]?.closedAt === end && !isCall
+    ? [start - 1, end + 1]
+    : undefined;
 }
 
-/** The uses of `variable`, which may be dotted, in one expression or statement. */
-export function usesIn(tokens: Token[], variable: string): Use[] {
-  const spelling = variable.split(/(\.)/);
-  return tokens.flatMap(({ at }, index) => {
-    if (!spelling.every((part, offset) => is(tokens[index + offset], part))) return [];
-    // Another object's attribute, or a filter, of the same name.
-    if (is(tokens[index - 1], '.', '|')) return [];
-    const last = index + spelling.length - 1;
-    const meaning = meaningOf(
-      (distance) => tokens[index - distance],
-      (distance) => tokens[last + distance],
-    );
-    return meaning ? [{ at, ...meaning }] : [];
-  });
+/** The name in `set NAME = SPAN` or `with NAME = SPAN`. */
+function aliasOf(tokens: Token[], [start, end]: Span): string | undefined {
+  const inList = (token: Token | undefined) => is(tokens[0], 'with') && is(token, ',') && token?.level === 0;
+  const isAssigned =
+    is(tokens[0], 'set', 'with') &&
+    is(tokens[start - 1], '=') &&
+    (start === 3 || inList(tokens[start - 3])) &&
+    (end === tokens.length || inList(tokens[end]));
+  return isAssigned ? tokens[start - 2]?.text : undefined;
+}
+
+/** It is only tested for being there, or its name is given to something else. */
+function isUnopened(tokens: Token[], [start, end]: Span): boolean {
+  const [before, after] = [tokens[start - 1], tokens[end]];
+  if (is(after, 'is')) return is(tokens[end + (is(tokens[end + 1], 'not') ? 2 : 1)], ...TESTS_OF_TYPE);
+  const isCondition =
+    is(before, 'if', 'elif', 'not') || (is(tokens[0], 'if', 'elif') && is(before, 'and', 'or') && before?.level === 0);
+  return is(after, '=') || (isCondition && (!after || is(after, 'and', 'or', 'else', ')')));
+}
+
+/** `'key' in`, `'key' not in` or `'key' is in`, where the `in` is at `at`. Undefined for the `in` of a loop. */
+function keyTestedAt(tokens: Token[], at: number): Key | undefined {
+  if (is(tokens[0], 'for') && tokens.findIndex((token) => is(token, 'in')) === at) return undefined;
+  let key = at - 1;
+  while (key > at - 3 && is(tokens[key], 'not', 'is')) key--;
+  const standsAlone = key === 0 || is(tokens[key - 1], ...KEYWORDS, '(', '[', ',', '=');
+  return standsAlone ? keyIn(tokens, [key, key + 1]) : ANY_KEY;
+}
+
+/** The keys by which `extract` goes into the span, as in `hosts | map('extract', hostvars, 'address')`. */
+function extractedKeys(tokens: Token[], [start, end]: Span): Key[] | undefined {
+  const isExtracted =
+    is(tokens[start - 1], '(', ',') && /^(ansible\.builtin\.)?extract$/.test(tokens[start - 2]?.text ?? '');
+  if (!isExtracted || !is(tokens[end], ',')) return undefined;
+  if (is(tokens[end + 1], '[') && is(tokens[afterBracket(tokens, end + 1)], ')')) {
+    return [ANY_KEY, ...itemsAt(tokens, end + 1).map((item) => keyIn(tokens, item))];
+  }
+  // A name there may stand for a list of keys.
+  const isOneKey = tokens[end + 1]?.type === 'string' && is(tokens[end + 2], ')');
+  return isOneKey ? [ANY_KEY, keyIn(tokens, [end + 1, end + 2])] : undefined;
+}
+
+/** Goes down by a key: to another holder, to a pin, or to nothing that concerns the pins. */
+function descend({ depth, isSure }: Holder, key: Key, path: string[]): Holder | Use | undefined {
+  if (depth === path.length) return { type: 'read', key, isSure };
+  if (depth === HOSTVARS.depth) return { ...VARS, isSure };
+  if (mayBe(key, path[depth] ?? '')) return { depth: depth + 1, isSure: isSure && typeof key === 'string' };
+  if (depth !== VARS.depth) return undefined;
+  return key === 'hostvars' ? { ...HOSTVARS, isSure } : key === 'vars' ? { ...VARS, isSure } : undefined;
+}
+
+const isHolder = (value: Holder | Use | undefined): value is Holder => value !== undefined && 'depth' in value;
+
+/** What becomes of a holder that no subscript follows. */
+function finalUse(tokens: Token[], span: Span, holder: Holder, path: string[]): Use | undefined {
+  const name = aliasOf(tokens, span);
+  if (name) return { type: 'alias', name, holder };
+  if (isUnopened(tokens, span)) return undefined;
+  const keys = extractedKeys(tokens, span);
+  if (keys) {
+    let value: Holder | Use | undefined = holder;
+    for (const key of keys) value = isHolder(value) ? descend(value, key, path) : value;
+    return isHolder(value) ? WHOLE : value;
+  }
+
+  const [start, end] = span;
+  const givesNames = is(tokens[end], '.') && is(tokens[end + 1], 'keys');
+  const isSearched = is(tokens[start - 1], 'in') && !is(tokens[givesNames ? end + 4 : end], '|', '.', '[');
+  if (holder.depth < path.length) {
+    const isListed = is(tokens[end], '|') && is(tokens[end + 1], ...FILTERS_OF_NAMES);
+    return givesNames || isSearched || isListed ? undefined : WHOLE;
+  }
+  const key = isSearched ? keyTestedAt(tokens, start - 1) : undefined;
+  return key === undefined ? WHOLE : { type: 'read', key, isSure: holder.isSure };
+}
+
+/** What the expression does with the holder that `span` gives. `path` is the variable's name, cut at its dots. */
+export function useOf(tokens: Token[], from: Span, held: Holder, path: string[]): Use | undefined {
+  let [span, holder] = [from, held];
+  for (;;) {
+    const subscript = subscriptAt(tokens, span[1]);
+    const wider = subscript ? ([span[0], subscript.end] satisfies Span) : widened(tokens, span);
+    if (!wider) return finalUse(tokens, span, holder, path);
+    const value = subscript ? descend(holder, subscript.key, path) : holder;
+    if (!isHolder(value)) return value;
+    [span, holder] = [wider, value];
+  }
+}
+
+/** The use of `lookup('vars', NAME)`, if one starts at `at`. */
+export function useOfLookup(tokens: Token[], at: number, path: string[]): Use | undefined {
+  const lookup = lookupAt(tokens, at, 'vars');
+  const holder = lookup?.terms.map((key) => descend(VARS, key, path)).find(isHolder);
+  return holder && (lookup?.isSingle ? useOf(tokens, [at, afterBracket(tokens, at + 1)], holder, path) : WHOLE);
 }

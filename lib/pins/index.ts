@@ -1,20 +1,22 @@
 import { FormatError } from '@/lib/formats/format';
-import { readText } from '@/lib/formats/read/text';
 import { fitKey, ownLabels } from '@/lib/formats/scan/identity';
 import type { ScanCheck, ScanFinding } from '@/lib/report/scan';
-import { listOf } from '@/lib/text/wording';
+import { mayBe } from './key';
 import { type Pin, readPins } from './pin-file';
-import { type Reads, findReads } from './template';
+import { type FindIncluded, type SourceFile, openReader, readFile } from './reader';
+import { type Doubt, findReads } from './reads';
+
+export type { SourceFile };
 
 export const PIN_CHECK = 'release_pin_orphan';
 
-/** A file's bytes, or why they could not be had. */
-export type SourceFile = { path: string } & ({ bytes: Uint8Array } | { error: string });
+const SHOWN_DOUBTS = 10;
 
 interface PinScanInput {
   pins: SourceFile;
   section: string;
   readers: SourceFile[];
+  findIncluded: FindIncluded;
   variable: string;
   check?: string;
 }
@@ -27,88 +29,79 @@ interface PinScan {
   warnings: string[];
 }
 
-function readTemplate(bytes: Uint8Array, variable: string): Reads {
-  const text = readText(bytes);
-  if (text.includes('\0')) throw new FormatError('The file is not text.');
-  if (!text.trim()) throw new FormatError('The file is empty. Did the command that fetches it fail?');
-  return findReads(text, variable);
-}
+const describe = ({ place, what }: Doubt) => `${place} ${what}.`;
 
-const SHOWN_LINES = 5;
-
-function onLines(lines: number[]): string {
-  const shown = [...lines.slice(0, SHOWN_LINES).map(String), ...(lines.length > SHOWN_LINES ? ['others'] : [])];
-  return `${lines.length === 1 ? 'line' : 'lines'} ${listOf(shown)}`;
-}
-
-function warningsAbout(path: string, { keys, computed, whole }: Reads, pins: Pin[], variable: string): string[] {
-  const warnings: string[] = [];
-  const caveat = 'so a pin that is listed as an orphan may be in use';
-  if (computed.length > 0)
-    warnings.push(`${path} reads ${variable} by a computed key on ${onLines(computed)}, ${caveat}.`);
-  if (whole.length > 0)
-    warnings.push(`${path} uses ${variable} as a whole, not by a written key, on ${onLines(whole)}, ${caveat}.`);
-  if (!pins.some(({ name }) => keys.has(name))) {
-    warnings.push(`${path} reads no pin from ${variable}. Is it the right file, and the right variable?`);
-  }
-  return warnings;
-}
-
-function orphan({ name, version, line }: Pin, check: string, { pins, readers, variable }: PinScanInput): ScanFinding {
+function findingOn({ name, version, line }: Pin, doubt: Doubt | undefined, input: PinScanInput): ScanFinding {
+  const { pins, readers, variable, check = PIN_CHECK } = input;
   const location = `${pins.path}:${line}`;
+  const remedy = doubt
+    ? [describe(doubt), `To settle it, read ${variable}['${name}'] in a template, or allowlist it with a reason.`]
+    : [
+        `Wire it: read ${variable}['${name}'] in a template.`,
+        `Or remove it from ${location}.`,
+        'Or allowlist it with a reason, if it is planned or something else reads it.',
+      ];
   return {
     check,
     key: fitKey(name || '""'),
-    severity: 'warning',
-    summary: `Nothing reads the pin ${name}`,
+    severity: doubt ? 'info' : 'warning',
+    summary: doubt ? `The pin ${name} may be read: the scan cannot tell` : `Nothing reads the pin ${name}`,
     expected: `a read in ${readers.map(({ path }) => path).join(' or ')}`,
     found: version,
     location,
-    remediation: [
-      `Wire it: read ${variable}['${name}'] in a template.`,
-      `Or remove it from ${location}.`,
-      'Or allowlist it with a reason, if it is planned or something else reads it.',
-    ].join('\n'),
+    remediation: remedy.join('\n'),
     // The labels of OSISM's own plugin, so that its allowlist applies.
     labels: ownLabels({ image: name, alias: name, found_src: pins.path }),
   };
 }
 
-/** Finds the pins that no reader reads. If any file cannot be read, the check fails and finds nothing. */
+/** Finds the pins that no reader reads. If a file cannot be read, or no pin is, the check fails and finds nothing. */
 export function scanPins(input: PinScanInput): PinScan {
   const { section, variable, check: name = PIN_CHECK } = input;
-  const problems = input.readers.length === 0 ? ['No reader was given.'] : [];
+  const problems = new Set(input.readers.length === 0 ? ['No reader was given.'] : []);
 
-  function attempt<Result>(file: SourceFile, read: (bytes: Uint8Array) => Result): Result | undefined {
+  function attempt<Result>(read: () => Result[]): Result[] {
     try {
-      if ('error' in file) throw new FormatError(file.error);
-      return read(file.bytes);
+      return read();
     } catch (error) {
       if (!(error instanceof FormatError)) throw error;
-      problems.push(`${file.path}: ${error.message}`);
+      problems.add(error.message);
+      return [];
     }
   }
 
-  const pins = attempt(input.pins, (bytes) => readPins(bytes, section)) ?? [];
-  const readers = input.readers.flatMap((file) => {
-    const reads = attempt(file, (bytes) => readTemplate(bytes, variable));
-    return reads ? [{ path: file.path, reads }] : [];
-  });
-  if (problems.length > 0) {
-    return {
-      check: { name, status: 'failed', message: problems.join('\n') },
-      findings: [],
-      pins: pins.length,
-      warnings: [],
-    };
+  const pins = attempt(() => readFile(input.pins, (bytes) => readPins(bytes, section)));
+  const readers = input.readers.flatMap((file) =>
+    attempt(() => {
+      const { parts, blindSpots } = openReader(file, input.findIncluded);
+      const { keys, doubts } = findReads(parts, variable);
+      const readsPins = pins.some((pin) => keys.has(pin.name) || doubts.some(({ key }) => mayBe(key, pin.name)));
+      return [{ path: file.path, keys, doubts: [...doubts, ...blindSpots], readsPins }];
+    }),
+  );
+  const doubts = readers.flatMap((reader) => reader.doubts);
+  const idle = readers
+    .filter(({ readsPins }) => !readsPins)
+    .map(({ path }) => `${path} reads no pin from ${variable}. Is it the right file, and the right variable?`);
+  if (problems.size === 0 && idle.length === readers.length) {
+    for (const line of [...idle, ...doubts.slice(0, SHOWN_DOUBTS).map(describe)]) problems.add(line);
+  }
+  if (problems.size > 0) {
+    const message = [...problems].join('\n');
+    return { check: { name, status: 'failed', message }, findings: [], pins: pins.length, warnings: [] };
   }
 
-  const warnings = readers.flatMap(({ path, reads }) => warningsAbout(path, reads, pins, variable));
-  const orphans = pins.filter((pin) => !readers.some(({ reads }) => reads.keys.has(pin.name)));
+  const unread = pins
+    .filter((pin) => !readers.some(({ keys }) => keys.has(pin.name)))
+    .map((pin) => ({ pin, doubt: doubts.find(({ key }) => mayBe(key, pin.name)) }));
+  const reasons = new Set(unread.flatMap(({ doubt }) => (doubt ? describe(doubt) : [])));
+  const warnings = [...idle, ...[...reasons].slice(0, SHOWN_DOUBTS)];
   return {
     check: { name, status: 'complete', message: warnings.join('\n') || undefined },
-    findings: orphans.map((pin) => orphan(pin, name, input)),
+    findings: unread.map(({ pin, doubt }) => findingOn(pin, doubt, input)),
     pins: pins.length,
     warnings,
   };
 }
+
+export const isOrphan = ({ severity }: ScanFinding) => severity !== 'info';

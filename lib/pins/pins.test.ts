@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readAllowlistFile } from '@/lib/formats/allowlist';
 import { NOW, bytes, refusal } from '@/lib/formats/format.testkit';
-import { PIN_CHECK, scanPins } from '.';
+import { PIN_CHECK, isOrphan, scanPins } from '.';
 import { applyAllowlist } from './allowlist';
 import { readPinConfig } from './config';
 
 const fixture = (path) => ({ path, bytes: readFileSync(new URL(`fixtures/${path}`, import.meta.url)) });
 const file = (path, content) => ({ path, bytes: bytes(content) });
 const reader = fixture('images.yml.j2');
-const scan = (rest = {}) =>
-  scanPins({ pins: fixture('pins.yml'), section: 'docker_images', readers: [reader], variable: 'versions', ...rest });
+const SETTINGS = { pins: fixture('pins.yml'), section: 'docker_images', variable: 'versions' };
+const scan = (rest = {}) => scanPins({ ...SETTINGS, readers: [reader], findIncluded: () => [], ...rest });
 const keysOf = (findings) => findings.map(({ key }) => key);
 
 test('an orphan has its file, its line, its version as written and the three fixes', () => {
@@ -32,7 +32,8 @@ test('merged and aliased pins count, each at the line that sets it', () => {
     'p',
     'a: &a\n  one: 1\n  two: 2\nb: &b {two: 0, no: 3}\nc: &c\n  <<: [*a, *b]\n  one: 9\nall:\n  images: *c',
   );
-  const found = scan({ pins, section: 'all.images' }).findings.map(({ key, found, location }) => [
+  const readers = [file('r', '{{ versions[name] }}')];
+  const found = scan({ pins, readers, section: 'all.images' }).findings.map(({ key, found, location }) => [
     key,
     found,
     location,
@@ -50,6 +51,10 @@ test.each([
   ['a binary reader', { readers: [reader, file('r', 'some text\0')] }, /^r: .*not text/],
   ['a cut-off reader', { readers: [file('r', '{{ versions.')] }, /^r: .*never closed/],
   ['an empty reader', { readers: [reader, file('r', '\n')] }, /^r: .*is empty/],
+  ['a missing include', { readers: [reader, file('r', `\n{% include 'x' %}`)] }, /^r:2 includes x, which was not/],
+  ['another variable', { variable: 'tags' }, /^images.yml.j2 reads no pin from tags/],
+  ['a Helm template', { readers: [file('r', '{{ include "x" . }}{{ .Values.versions.cache }}')] }, /^r reads no pin/],
+  ['a read of no pin', { readers: [file('r', '{{ versions.unpinned }}{% include name %}')] }, /^r reads no pin/],
   ['no reader', { readers: [] }, /No reader/],
   ['a missing section', { section: 'images' }, /no section "images". It has docker_images/],
   ['a null section', { pins: file('p', 'docker_images:') }, /holds no pins/],
@@ -63,18 +68,52 @@ test.each([
   });
 });
 
-test('a reader that reads no pin, or by a computed key, gets a warning', () => {
-  const readers = [
-    reader,
-    file('none', '{{ versions.unpinned }}'),
-    file('loop', '{{ versions.cache }}\n{{ versions[name] }}'),
-  ];
-  const { check, warnings } = scan({ readers });
-  expect(warnings).toEqual([
-    expect.stringMatching(/^none reads no pin/),
-    expect.stringMatching(/^loop .*computed key on line 2/),
-  ]);
-  expect(check).toMatchObject({ status: 'complete', message: warnings.join('\n') });
+test('a reader that reads no pin, beside one that does, gets a warning', () => {
+  const { check, findings, warnings } = scan({ readers: [reader, file('none', '{{ versions.unpinned }}')] });
+  expect(warnings).toEqual([expect.stringMatching(/^none reads no pin/)]);
+  expect(check).toMatchObject({ status: 'complete', message: warnings[0] });
+  expect(findings.filter(isOrphan)).toHaveLength(3);
+});
+
+/** The verdicts on the fixture's orphans with one more reader, `main`. */
+function verdictsWith(main, others = {}) {
+  const findIncluded = (name) => (name in others ? [file(name, others[name])] : []);
+  const { findings } = scan({ readers: [reader, file('main', main)], findIncluded });
+  return findings.map(({ key, severity }) => `${key} ${severity}`);
+}
+
+test('a pin that may be read is info, says where, and is not to be removed', () => {
+  const { findings, warnings } = scan({ readers: [reader, file('loop', `\n{{ versions['ex' ~ name] }}`)] });
+  expect(findings.map(({ severity }) => severity)).toEqual(['warning', 'info', 'warning']);
+  expect(warnings).toEqual(['loop:2 reads versions by a computed key.']);
+  expect(findings[1].remediation).toContain(warnings[0]);
+  expect(JSON.stringify(findings[1])).not.toMatch(/remove|nothing reads/i);
+});
+
+test.each([
+  [`{% include 'a' %}`, { a: `{% include "b" with context %}`, b: `{% include 'a' %}{{ versions.cache }}` }],
+  [`{% include ['gone', 'a', 'empty'] %}`, { a: '{{ versions.cache }}', empty: '' }],
+  [`{% extends 'a' %}`, { a: '{{ versions.cache }}' }],
+  [`{% from 'a' import tag with context %}`, { a: '{% macro tag() %}{{ versions.cache }}{% endmacro %}' }],
+  [`{% set v = versions %}{%- include 'a' -%}`, { a: '{{ v.cache }}' }],
+  [`{{ lookup('ansible.builtin.template', 'a') }}`, { a: '{{ versions.cache }}' }],
+  [`- ansible.builtin.include_tasks: a`, { a: '- template:\n    src: "b.j2"', 'b.j2': '{{ versions.cache }}' }],
+])('%s is followed', (main, others) => {
+  expect(verdictsWith(main, others)).toEqual(['exporter warning', 'scanner warning']);
+});
+
+test.each([
+  `{% include name %}`,
+  `{% include 'parts/' ~ name %}`,
+  `{% include 'gone' ignore missing %}`,
+  `{% import 'module' as m %}{{ m.v.cache }}`,
+  `{{ lookup('template', item) }}`,
+  `- import_tasks: "{{ os }}.yml"`,
+  `image: {{ index .Values.versions "cache" }}`,
+  `#jinja2: variable_start_string:'[%', variable_end_string:'%]'\n[% versions.cache %] {{`,
+])('behind %s, any pin may be read', (main) => {
+  const others = { module: '{% set v = versions %}' };
+  expect(verdictsWith(main, others)).toEqual(['cache info', 'exporter info', 'scanner info']);
 });
 
 describe('an allowlist', () => {

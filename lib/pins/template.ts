@@ -1,11 +1,30 @@
 import { FormatError } from '@/lib/formats/format';
-import { type Token, tokenize, usesIn } from './expression';
+import { conditionsIn } from './conditions';
+import { type Token, tokenize } from './tokens';
 
 const RAW = /\{%[-+]?\s*raw\s*[-+]?%\}/y;
 const END_RAW = /\{%[-+]?\s*endraw\s*[-+]?%\}/g;
 
-/** Ansible's conditions are expressions without braces. */
-const CONDITION = /^([ \t]*(?:- +)?)(?:when|changed_when|failed_when|until|that):(?=\s|$)/;
+const GO_TAG = /^\{\{-?\s*[.$]|[\s($]\.Values\b/;
+const OTHER_DELIMITERS = /^#jinja2:.*(_start_string|line_statement_prefix)/;
+const LONGEST_LOOSE_TAG = 500;
+
+export interface Expression {
+  tokens: Token[];
+  /** It is in `{% %}`. */
+  isStatement?: boolean;
+  /** Where it stands, if it may not be evaluated there. */
+  within?: 'a comment' | 'a string';
+}
+
+export interface Template {
+  expressions: Expression[];
+  /** The text with its tags and comments blanked. */
+  plain: string;
+  /** The offset of the first tag that is not in Jinja's usual syntax. */
+  foreignAt?: number;
+  lineAt(offset: number): number;
+}
 
 function lineFinder(text: string) {
   const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
@@ -19,6 +38,27 @@ function lineFinder(text: string) {
     return low + 1;
   };
 }
+
+const CLOSERS = new Map([
+  ['{{', '}}'],
+  ['{%', '%}'],
+]);
+
+/** What may be a tag at the start of `text`, which stands at `at`. */
+function looseTag(text: string, at: number, within: Expression['within']): Expression[] {
+  const closer = CLOSERS.get(text.slice(0, 2));
+  const tokens = closer && text.includes(closer) ? tokenize(text, 2, closer)?.tokens : undefined;
+  for (const token of tokens ?? []) token.at += at;
+  return tokens ? [{ tokens, isStatement: closer === '%}', within }] : [];
+}
+
+/** Ansible renders a string that has tags in it when it is given to a lookup. */
+const tagsInStrings = ({ tokens }: Expression): Expression[] =>
+  tokens.flatMap(({ type, text, at }) =>
+    [...(type === 'string' ? text.matchAll(/\{[{%]/g) : [])].flatMap(({ index }) =>
+      looseTag(text.slice(index, index + LONGEST_LOOSE_TAG), at + index, 'a string'),
+    ),
+  );
 
 /** The Jinja tag at `at`, if one starts there. In a YAML comment, only the tags that hide later lines count. */
 function tagAt(
@@ -36,13 +76,14 @@ function tagAt(
     END_RAW.lastIndex = RAW.lastIndex;
     return END_RAW.test(text) ? { end: END_RAW.lastIndex } : 'unclosed';
   }
-  if (inComment || (opener !== '{{' && opener !== '{%')) return undefined;
-  return tokenize(text, at + 2, opener === '{{' ? '}}' : '%}') ?? 'unclosed';
+  const closer = CLOSERS.get(opener);
+  return inComment || !closer ? undefined : (tokenize(text, at + 2, closer) ?? 'unclosed');
 }
 
 /** Splits a template into the tokens of its tags, and the rest: the same text with tags and comments blanked. */
 function split(text: string, lineAt: (offset: number) => number) {
-  const expressions: Token[][] = [];
+  const expressions: Expression[] = [];
+  let foreignAt: number | undefined;
   const plain: string[] = [];
   let quote: string | undefined;
   let inComment = false;
@@ -59,12 +100,19 @@ function split(text: string, lineAt: (offset: number) => number) {
     }
     if (tag) {
       const source = text.slice(at, tag.end);
-      if (tag.tokens) expressions.push(tag.tokens);
-      if (source.startsWith('{{')) previous = '}';
+      const prints = source.startsWith('{{');
+      if (tag.tokens && GO_TAG.test(source)) foreignAt ??= at;
+      else if (tag.tokens) expressions.push({ tokens: tag.tokens, isStatement: !prints });
+      if (prints) previous = '}';
       else if (source.includes('\n')) inComment = false;
-      plain.push(source.replace(/[^\n]/g, ' '));
+      const blank = source.replace(/[^\n]/g, ' ');
+      plain.push(prints ? `{{${blank.slice(2, -2)}}}` : blank);
       at = tag.end;
       continue;
+    }
+    // Jinja knows no YAML, so it renders a tag in a comment. Ansible's tasks are read as YAML first.
+    if (char === '{' && inComment) {
+      expressions.push(...looseTag(text.slice(at, at + LONGEST_LOOSE_TAG), at, 'a comment'));
     }
     const isEscape =
       quote === '"'
@@ -82,56 +130,15 @@ function split(text: string, lineAt: (offset: number) => number) {
     plain.push(inComment ? ' ' : char);
     at++;
   }
-  return { expressions, plain: plain.join('') };
+  return { expressions, plain: plain.join(''), foreignAt };
 }
 
-/** Blanks what is YAML's on a line of a condition: a list's dash, and quotes around the whole. */
-function withoutYaml(value: string): string {
-  const text = value.replace(/^\s*- /, (dash) => ' '.repeat(dash.length)).trimEnd();
-  const inner = text.trimStart();
-  const isQuoted = /^"(?:[^"\\]|\\.){0,4096}"$|^'(?:[^']|''){0,4096}'$/.test(inner);
-  return isQuoted ? inner.slice(1, -1).padStart(text.length - 1) : text;
-}
-
-function* conditionsIn(plain: string): Generator<Token[]> {
-  let offset = 0;
-  let keyIndent: number | undefined;
-  for (const line of plain.split('\n')) {
-    const indent = line.search(/\S/);
-    const isInside =
-      keyIndent !== undefined &&
-      (indent < 0 || indent > keyIndent || (indent === keyIndent && line.startsWith('- ', indent)));
-    const key = isInside ? undefined : CONDITION.exec(line);
-    if (!isInside) keyIndent = key?.[1]?.length;
-    if (keyIndent !== undefined) {
-      const skipped = key?.[0].length ?? 0;
-      const tokens = tokenize(withoutYaml(line.slice(skipped)), 0)?.tokens ?? [];
-      yield tokens.map((token) => ({ ...token, at: token.at + offset + skipped }));
-    }
-    offset += line.length + 1;
-  }
-}
-
-export interface Reads {
-  keys: Set<string>;
-  /** The lines that read by a computed key, or take the whole mapping. */
-  computed: number[];
-  whole: number[];
-}
-
-/** Which keys of `variable` a Jinja template reads. Throws a FormatError if a tag is not closed. */
-export function findReads(template: string, variable: string): Reads {
-  const text = template.replace(/\r\n?/g, '\n');
+/** The expressions of a Jinja template or of Ansible's tasks. Throws a FormatError if a tag is not closed. */
+export function readTemplate(source: string): Template {
+  const text = source.replace(/\r\n?/g, '\n');
   const lineAt = lineFinder(text);
-  const { expressions, plain } = split(text, lineAt);
-  const uses = [...expressions, ...conditionsIn(plain)].flatMap((tokens) => usesIn(tokens, variable));
-  const linesOf = (kind: string) =>
-    [...new Set(uses.filter((use) => 'unknown' in use && use.unknown === kind).map(({ at }) => lineAt(at)))].sort(
-      (a, b) => a - b,
-    );
-  return {
-    keys: new Set(uses.flatMap((use) => ('key' in use ? use.key : []))),
-    computed: linesOf('computed'),
-    whole: linesOf('whole'),
-  };
+  if (OTHER_DELIMITERS.test(text)) return { expressions: [], plain: '', foreignAt: 0, lineAt };
+  const { expressions, plain, foreignAt } = split(text, lineAt);
+  const all = [...expressions, ...[...conditionsIn(plain)].map((tokens) => ({ tokens }))];
+  return { expressions: [...all, ...all.flatMap(tagsInStrings)], plain, foreignAt, lineAt };
 }
