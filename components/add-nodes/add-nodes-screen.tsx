@@ -163,7 +163,7 @@ function Steps() {
         </Form>
       </Panel>
       <Panel title="2. Install the agent" padded>
-        {created && <FirstReport tokenId={created.id} />}
+        {created && <FirstReport tokenId={created.id} scope={created.binding?.labels?.scope} />}
         {created && url ? (
           <Snippet format={format} url={url} token={created.token} platform={platform} labels={{ scope }} />
         ) : (

@@ -7,11 +7,11 @@ import { Code } from '@/components/ui/code';
 import { Notice } from '@/components/ui/notice';
 import { RelativeTime } from '@/components/ui/time';
 
-export function FirstReport({ tokenId }: { tokenId: string }) {
+export function FirstReport({ tokenId, scope }: { tokenId: string; scope?: string }) {
   const { data, error } = useFirstReport(tokenId);
   if (data?.at && data.subject) {
     const open = (
-      <ButtonLink small href={nodeHref(data.subject)}>
+      <ButtonLink small href={nodeHref(data.subject, scope)}>
         Open the node
       </ButtonLink>
     );

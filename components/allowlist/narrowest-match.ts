@@ -3,9 +3,10 @@ import type { Finding } from '@/lib/contract/findings';
 import type { Issue } from '@/lib/contract/issues';
 
 /** With the cause, so that a new kind of failure on the same subject still asks for attention. */
-export const matchForFinding = ({ check, cause, subject, key }: Finding): Match => ({
+export const matchForFinding = ({ check, cause, subject, key, labels }: Finding): Match => ({
   check,
   ...(cause && { cause }),
+  ...(labels.scope && { scope: labels.scope }),
   subject,
   ...(key && { key }),
 });
@@ -18,7 +19,7 @@ export function matchForIssue(issue: Issue, findings: Finding[]): Match {
   const unit = !subject && facet && !facet.startsWith('*') && { key: facet };
   if (first && issue.openFindings === 1) return { ...matchForFinding(first), ...unit };
 
-  const where: Match = subject ? { subject } : { cause, scope, platform, region };
+  const where: Match = subject ? { scope, subject } : { cause, scope, platform, region };
   if (unit) return { check, ...where, ...unit };
   const keys = [...new Set(findings.map(({ key }) => key))];
   if (first?.key && (!subject || findings.length >= issue.openFindings)) return { check, ...where, key: keys };

@@ -3,7 +3,7 @@ import type { Params } from '@/components/ui/href';
 import type { AgentFiles, FirstReport } from '@/lib/contract/agent';
 import type { BootHealth, NodeDetail, NodePage, RetirePreview } from '@/lib/contract/nodes';
 import type { Page } from '@/lib/contract/page';
-import type { Reach } from '@/lib/contract/subjects';
+import type { MoveInput, Reach } from '@/lib/contract/subjects';
 import type { Match } from '@/lib/match/schema';
 import { get, hasStatus, send } from './http';
 import { usePagedQuery } from './paging';
@@ -14,10 +14,10 @@ export const useNodes = (params: Params) => usePagedQuery<NodePage>('/nodes', pa
 
 export const useBootHealth = (params: Params) => usePagedQuery<Page<BootHealth>>('/regions/boots', params);
 
-export const useNode = (subject: string) =>
+export const useNode = (subject: string, scope: string | null) =>
   useQuery({
-    queryKey: ['/nodes/-', subject],
-    queryFn: () => get<NodeDetail>('/nodes/-', { subject }),
+    queryKey: ['/nodes/-', subject, scope],
+    queryFn: () => get<NodeDetail>('/nodes/-', { subject, scope }),
     enabled: subject !== '',
   });
 
@@ -33,6 +33,8 @@ export const useRetirePreview = (match: Match | undefined) =>
 export const retire = (match: Match) => send<Reach>('POST', '/subjects/retire', { match });
 
 export const useRetire = () => useMutation({ mutationFn: retire });
+
+export const useMove = () => useMutation({ mutationFn: (input: MoveInput) => send<Reach>('POST', '/subjects/move', input) });
 
 export const useAgentFiles = () =>
   useQuery({ queryKey: ['/agent'], queryFn: () => get<AgentFiles>('/agent'), refetchInterval: 60_000 });

@@ -6,7 +6,7 @@ import type { Finding } from '@/lib/contract/findings';
 import { BootEvidenceView } from './boot-evidence';
 import { areaOf } from './checks';
 import { MetadataEvidenceView } from './metadata-evidence';
-import { DegradedEvidenceView, OverdueEvidenceView, ReportedEvidenceView, UnitEvidenceView } from './simple-evidence';
+import { ClockEvidenceView, DegradedEvidenceView, OverdueEvidenceView, ReportedEvidenceView, UnitEvidenceView } from './simple-evidence';
 
 /** By a check's id, or else by its area. */
 const VIEWS: Record<string, ComponentType<never>> = {
@@ -17,6 +17,7 @@ const VIEWS: Record<string, ComponentType<never>> = {
   'controller.hot-loop': HotLoopEvidenceView,
   'controller.degraded': DegradedEvidenceView,
   drift: DriftEvidenceView,
+  'source.clock': ClockEvidenceView,
   'source.overdue': OverdueEvidenceView,
 };
 

@@ -1,7 +1,7 @@
 import { Code } from '@/components/ui/code';
 import { Fact, Facts } from '@/components/ui/facts';
 import { BothTimes } from '@/components/ui/time';
-import type { DegradedEvidence, OverdueEvidence, ReportedEvidence, UnitEvidence } from '@/lib/checks/evidence';
+import type { ClockEvidence, DegradedEvidence, OverdueEvidence, ReportedEvidence, UnitEvidence } from '@/lib/checks/evidence';
 import { formatDuration } from '@/lib/text/wording';
 import { Value } from './value';
 
@@ -44,6 +44,14 @@ export const OverdueEvidenceView = ({ lastArrivedAt, expectEverySeconds }: Overd
     <Fact name="Promised every">{formatDuration(expectEverySeconds * 1000)}</Fact>
     <Fact name="Last arrived">
       <BothTimes at={lastArrivedAt} />
+    </Fact>
+  </Facts>
+);
+
+export const ClockEvidenceView = ({ offsetSeconds }: ClockEvidence) => (
+  <Facts>
+    <Fact name="Sender’s clock">
+      <Value of={`${formatDuration(Math.abs(offsetSeconds) * 1000)} ${offsetSeconds < 0 ? 'behind' : 'ahead'}`} wrong />
     </Fact>
   </Facts>
 );

@@ -5,20 +5,23 @@ import { Dotted } from '@/components/ui/place';
 import { RelativeTime } from '@/components/ui/time';
 import type { Finding } from '@/lib/contract/findings';
 import { FindingDetails } from './finding-details';
+import { DEFAULT_SCOPE } from '@/lib/report/scope';
 import { FindingState } from './finding-state';
 
-function Subject({ finding: { check, subject, subjectName, key, labels } }: { finding: Finding }) {
+function Subject({ finding }: { finding: Finding }) {
+  const { subject, subjectName, key, labels } = finding;
+  const details = key ? [key] : [labels.region !== 'unknown' && labels.region, labels.image, labels.arch];
   return (
     <>
       <Link
-        href={subjectHref({ check, subject })}
+        href={subjectHref(finding)}
         title={subject}
         className="block truncate font-medium hover:underline"
       >
         <bdi>{subjectName || subject}</bdi>
       </Link>
       <p className="line-clamp-2 text-xs text-muted">
-        <Dotted parts={key ? [key] : [labels.region !== 'unknown' && labels.region, labels.image, labels.arch]} />
+        <Dotted parts={[labels.scope !== DEFAULT_SCOPE && labels.scope, ...details]} />
       </p>
     </>
   );

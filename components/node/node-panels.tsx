@@ -23,10 +23,10 @@ const FETCH_CHECKS = ['boot.completed', 'boot.user-data', 'boot.metadata-delay']
 
 const Nothing = ({ children }: { children: string }) => <p className="px-4 py-3 text-muted">{children}</p>;
 
-const Reported = ({ report }: { report: { observedAt: string } | null }) =>
+const Reported = ({ report }: { report: { observedAt: string; fromConsole?: boolean | null } | null }) =>
   report && (
     <span>
-      reported <RelativeTime at={report.observedAt} />
+      {report.fromConsole ? 'read from its console' : 'reported'} <RelativeTime at={report.observedAt} />
     </span>
   );
 
@@ -51,10 +51,10 @@ const FINDING_COLUMNS: Column<Finding>[] = [
 const worstFirst = (a: Finding, b: Finding) =>
   Number(b.state === 'open') - Number(a.state === 'open') || bySeverity(a, b);
 
-export function FindingsPanel({ node: { subject } }: Props) {
+export function FindingsPanel({ node: { subject, labels } }: Props) {
   return (
     <Panel title="Findings">
-      <Paged list={useFindings({ subject })} empty={<Nothing>No check has found a fault on this node.</Nothing>}>
+      <Paged list={useFindings({ subject, scope: labels.scope })} empty={<Nothing>No check has found a fault on this node.</Nothing>}>
         {({ items }) => (
           <FindingsTable label="Findings" columns={FINDING_COLUMNS} findings={items.toSorted(worstFirst)} />
         )}
@@ -64,8 +64,8 @@ export function FindingsPanel({ node: { subject } }: Props) {
 }
 
 export function MetadataPanel({ node }: Props) {
-  const { subject, metadata } = node;
-  const { query } = useFindings({ subject, area: 'metadata', state: 'open' });
+  const { subject, labels, metadata } = node;
+  const { query } = useFindings({ subject, scope: labels.scope, area: 'metadata', state: 'open' });
   const aside = (
     <>
       <Reported report={metadata} />

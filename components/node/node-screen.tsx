@@ -1,6 +1,6 @@
 'use client';
 
-import { Archive, ArrowLeft, SearchX } from 'lucide-react';
+import { Archive, ArrowLeft, FolderInput, SearchX } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { useState } from 'react';
 import { hasStatus } from '@/components/api/http';
@@ -18,6 +18,7 @@ import { Panel } from '@/components/ui/panel';
 import { Dotted, placeParts } from '@/components/ui/place';
 import { RelativeTime } from '@/components/ui/time';
 import type { NodeDetail } from '@/lib/contract/nodes';
+import { MoveDialog } from './move-dialog';
 import { AboutPanels, BootPanel, FindingsPanel, MetadataPanel } from './node-panels';
 
 export const NODES_CRUMB = (
@@ -27,12 +28,18 @@ export const NODES_CRUMB = (
 );
 
 function NodeView({ node }: { node: NodeDetail }) {
-  const [retiring, setRetiring] = useState(false);
+  const [dialog, setDialog] = useState<'move' | 'retire'>();
+  const close = () => setDialog(undefined);
   const { subject, name, labels, retiredAt, retiredAs } = node;
-  const retire = useMay('triage') && !retiredAt && (
-    <Button icon={Archive} onClick={() => setRetiring(true)}>
-      Retire
-    </Button>
+  const actions = useMay('triage') && !retiredAt && (
+    <>
+      <Button icon={FolderInput} onClick={() => setDialog('move')}>
+        Move
+      </Button>
+      <Button icon={Archive} onClick={() => setDialog('retire')}>
+        Retire
+      </Button>
+    </>
   );
   return (
     <Page
@@ -43,7 +50,7 @@ function NodeView({ node }: { node: NodeDetail }) {
           <Dotted parts={[...placeParts(labels), labels.image, labels.arch]} />
         </p>
       }
-      actions={retire}
+      actions={actions}
     >
       {retiredAt && (
         <Notice>
@@ -61,23 +68,30 @@ function NodeView({ node }: { node: NodeDetail }) {
           <AboutPanels node={node} />
         </div>
       </div>
-      {retiring && <RetireNodeDialog node={node} onClose={() => setRetiring(false)} />}
+      {dialog === 'move' && <MoveDialog node={node} onClose={close} />}
+      {dialog === 'retire' && <RetireNodeDialog node={node} onClose={close} />}
     </Page>
   );
 }
 
 export function NodeScreen() {
-  const subject = useSearchParams().get('subject') ?? '';
-  const query = useNode(subject);
-  if (query.data) return <NodeView key={subject} node={query.data} />;
+  const parameters = useSearchParams();
+  const [subject, scope] = [parameters.get('subject') ?? '', parameters.get('scope')];
+  const query = useNode(subject, scope);
+  if (query.data) return <NodeView key={`${scope} ${subject}`} node={query.data} />;
+  const isAmbiguous = !scope && hasStatus(query.error, 422);
   return (
     <Page crumb={NODES_CRUMB} title="Node">
       <Panel>
-        {!subject || hasStatus(query.error, 404) ? (
+        {!subject || isAmbiguous || hasStatus(query.error, 404) ? (
           <EmptyState
             icon={SearchX}
-            title="There is no such node"
-            detail="No node has reported or been listed under this id."
+            title={isAmbiguous ? 'Several scopes have this id' : 'There is no such node'}
+            detail={
+              isAmbiguous
+                ? 'The link does not say which of them it means.'
+                : `No node has reported or been listed under this id${scope ? ' in this scope' : ''}.`
+            }
           >
             <ButtonLink href={href('/nodes', { q: subject, retired: 'any' })}>Search the nodes</ButtonLink>
           </EmptyState>

@@ -5,11 +5,11 @@ import { ButtonLink } from '@/components/ui/button';
 import { href } from '@/components/ui/href';
 import type { Finding } from '@/lib/contract/findings';
 
-export const nodeHref = (subject: string) => href('/nodes/view', { subject });
+export const nodeHref = (subject: string, scope: string | undefined) => href('/nodes/view', { subject, scope });
 
 /** A node has a page. Of a cluster or a repository there are only its findings. */
-export const subjectHref = ({ check, subject }: Pick<Finding, 'check' | 'subject'>) =>
-  ['metadata', 'boot'].includes(areaOf(check)) ? nodeHref(subject) : href('/findings', { subject });
+export const subjectHref = ({ check, subject, labels: { scope } }: Finding) =>
+  ['metadata', 'boot'].includes(areaOf(check)) ? nodeHref(subject, scope) : href('/findings', { subject, scope });
 
 export function AddNodesLink() {
   if (!useMay('administer')) return null;

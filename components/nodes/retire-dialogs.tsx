@@ -12,6 +12,7 @@ import { SuggestInput } from '@/components/ui/suggest-input';
 import { useDebounced } from '@/components/ui/use-debounced';
 import type { FleetNode, RetirePreview } from '@/lib/contract/nodes';
 import type { Match } from '@/lib/match/schema';
+import { scopeOf } from '@/lib/report/scope';
 import { formatCount, plural } from '@/lib/text/wording';
 
 const MEANING =
@@ -77,10 +78,12 @@ function RetireDialog({ title, match, objectTo, onClose, children }: RetireDialo
   );
 }
 
-export const RetireNodeDialog = ({ node: { subject }, onClose }: { node: FleetNode; onClose: () => void }) => (
+export const matchOfNode = (node: FleetNode): Match => ({ scope: scopeOf(node), subject: node.subject });
+
+export const RetireNodeDialog = ({ node, onClose }: { node: FleetNode; onClose: () => void }) => (
   <RetireDialog
     title="Retire this node?"
-    match={{ subject }}
+    match={matchOfNode(node)}
     objectTo={({ subjects }) => subjects > 1 && 'The * in this id also matches others. Retire it by its labels.'}
     onClose={onClose}
   />

@@ -3,6 +3,7 @@ import { CORRECTNESS_CHECKS, PRIVATE_IP_CHECK } from '@/lib/checks/metadata';
 import { NODE_ISSUE_TITLES } from '@/lib/checks/node-titles';
 import { join, sql, textArray } from '@/lib/db/sql';
 import { withPlace } from '@/lib/report/labels';
+import { DEFAULT_SCOPE } from '@/lib/report/scope';
 import type { Recount } from './compare';
 
 const isCountedNode = sql`s.retired_at IS NULL
@@ -14,7 +15,7 @@ const placeOfLabels = (['scope', 'platform', 'region'] as const).map(
 
 export const subjects: Recount = {
   of: 'subject',
-  id: sql`s.key`,
+  id: sql`concat_ws('/', nullif(s.scope, ${DEFAULT_SCOPE}), s.key)`,
   from: sql`subjects s
     LEFT JOIN regions r ON r.id = s.region_id
     LEFT JOIN (
@@ -22,6 +23,7 @@ export const subjects: Recount = {
       WHERE resolution IS NULL AND check_id = ANY(${textArray(Object.keys(NODE_ISSUE_TITLES))}) GROUP BY 1
     ) f ON f.subject_id = s.id`,
   counters: {
+    scope: [sql`s.scope`, sql`coalesce(s.labels ->> 'scope', ${DEFAULT_SCOPE}::text)`],
     verdict: [
       sql`s.verdict::text`,
       sql`CASE WHEN NOT (${isCountedNode}) THEN NULL WHEN f.checks && ${textArray(CORRECTNESS_CHECKS)} THEN 'wrong'
