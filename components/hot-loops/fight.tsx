@@ -5,6 +5,7 @@ import { RemedySteps } from '@/components/evidence/remedy-steps';
 import { FindingActions } from '@/components/findings/finding-details';
 import { FindingState } from '@/components/findings/finding-state';
 import { Badge } from '@/components/ui/badge';
+import { EndingBadge } from '@/components/ui/ending-badge';
 import { Dotted } from '@/components/ui/place';
 import { RelativeTime } from '@/components/ui/time';
 import { partsOf } from '@/lib/checks/controller/step';
@@ -54,6 +55,7 @@ export function Fight({ finding, by, startsOpen }: FightProps) {
           )}
           <span className="flex flex-wrap items-center gap-x-4 text-xs text-muted">
             {loop.rounds > 1 && <Rounds {...loop} />}
+            {finding.resolution && <EndingBadge resolution={finding.resolution} />}
             <span>
               {finding.resolvedAt ? 'resolved' : 'opened'} <RelativeTime at={finding.resolvedAt ?? finding.openedAt} />
             </span>

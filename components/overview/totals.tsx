@@ -33,9 +33,8 @@ function Total({ label, icon: Icon, tone, value, href }: BadgeLook & { value: nu
   );
 }
 
-export function Totals({ summary: { openBySeverity, issuesByStatus, nodes, silent } }: { summary: Summary }) {
-  // What a silent region last said is no evidence of the present.
-  const judged = nodes.correct + nodes.wrong - silent.wrong;
+export function Totals({ summary }: { summary: Summary }) {
+  const { openBySeverity, issuesByStatus, nodes, correctness, silent } = summary;
   return (
     <>
       <SilentRegions {...silent} />
@@ -62,10 +61,10 @@ export function Totals({ summary: { openBySeverity, issuesByStatus, nodes, silen
           href="/issues?status=acknowledged"
         />
         <Total
-          label={silent.regions > 0 && judged > 0 ? 'Correct (reporting)' : 'Metadata correct'}
+          label={silent.regions > 0 && correctness !== null ? 'Correct (reporting)' : 'Metadata correct'}
           icon={Server}
           tone="neutral"
-          value={judged > 0 ? formatCorrectness(nodes.correct / judged) : 'No data'}
+          value={formatCorrectness(correctness)}
           href="/regions"
         />
         <Total label="Nodes wrong" icon={ServerOff} tone="neutral" value={nodes.wrong} href="/nodes?verdict=wrong" />
@@ -74,8 +73,7 @@ export function Totals({ summary: { openBySeverity, issuesByStatus, nodes, silen
           icon={CircleHelp}
           tone="neutral"
           value={nodes.unknown}
-          // The list of nodes filters by their last verdict, so it would leave out the silent ones.
-          href={silent.correct > 0 ? '/regions' : '/nodes?verdict=unknown'}
+          href="/nodes?verdict=unknown"
         />
       </ul>
     </>

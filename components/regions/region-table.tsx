@@ -1,16 +1,17 @@
 import clsx from 'clsx';
-import { Repeat, WifiOff } from 'lucide-react';
+import { Repeat } from 'lucide-react';
 import { useMemo } from 'react';
 import { CountLink } from '@/components/ui/count-link';
 import { href } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
 import { Dotted, placeOf, placeParts } from '@/components/ui/place';
-import { RelativeTime, useNow } from '@/components/ui/time';
+import { useNow } from '@/components/ui/time';
 import type { Heatmap } from '@/lib/contract/regions';
 import { spellsOf } from '@/lib/regions/spells';
 import { TimeAxis } from './heat-key';
 import { HeatStrip } from './heat-strip';
 import { reachesNow, type Timeline } from './periods';
+import { StoppedReporting } from './silent-regions';
 import { describeCourse, formatCorrectness } from './wording';
 
 // A grid, since on a narrow screen the history takes a line of its own, which a table's cell cannot.
@@ -32,7 +33,7 @@ function RegionRow({ region, periods, step, isCurrent }: RegionRowProps) {
   const course = { periods, step, judgedByPeriod, wrongByPeriod, spells };
   const story = describeCourse(course);
   const nodesHref = (verdict?: string) => href('/nodes', { ...place, verdict });
-  const share = correctness === null || silent ? 'No data' : formatCorrectness(correctness);
+  const share = formatCorrectness(correctness);
   return (
     <div role="row" className={clsx(ROW, 'border-t py-1 hover:bg-canvas @max-4xl:py-2')}>
       <div role="rowheader">
@@ -51,7 +52,7 @@ function RegionRow({ region, periods, step, isCurrent }: RegionRowProps) {
         role="cell"
         className={clsx('text-right whitespace-nowrap tabular-nums', wrong > 0 ? 'font-semibold' : 'text-muted')}
       >
-        {correct > 0 && !silent ? (
+        {correct > 0 ? (
           <Link href={nodesHref('correct')} className="link relative inline-block py-0.5">
             {share}
             <span className="sr-only"> correct</span>
@@ -64,11 +65,7 @@ function RegionRow({ region, periods, step, isCurrent }: RegionRowProps) {
         <CountLink count={wrong} of="wrong" href={nodesHref('wrong')} className="font-medium text-critical" />
       </div>
       <div role="cell" className="text-right text-muted">
-        <CountLink
-          count={silent ? unknown + correct : unknown}
-          of="unknown"
-          href={nodesHref(silent ? 'unknown,correct' : 'unknown')}
-        />
+        <CountLink count={unknown} of="unknown" href={nodesHref('unknown')} />
       </div>
       <div role="cell" className={clsx(NODES, 'text-muted')}>
         <CountLink count={nodes} of="in all" href={nodesHref()} />
@@ -81,12 +78,7 @@ function RegionRow({ region, periods, step, isCurrent }: RegionRowProps) {
           role="cell"
           className="col-span-full flex flex-wrap items-center gap-x-1.5 text-xs text-muted @max-4xl:mt-1 @4xl:col-span-5"
         >
-          {silent && (
-            <span className="mr-1.5 flex items-center gap-1.5 font-medium text-warning">
-              <WifiOff size={12} />
-              <span>Stopped reporting {lastReportAt && <RelativeTime at={lastReportAt} />}</span>
-            </span>
-          )}
+          {silent && <StoppedReporting lastReportAt={lastReportAt} />}
           {spells.length > 1 && <Repeat size={12} />}
           {story}
         </div>

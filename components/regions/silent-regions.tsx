@@ -1,7 +1,16 @@
+import { WifiOff } from 'lucide-react';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { RelativeTime } from '@/components/ui/time';
 import type { Summary } from '@/lib/contract/summary';
 import { plural } from '@/lib/text/wording';
+
+export const StoppedReporting = ({ lastReportAt }: { lastReportAt: string | null }) => (
+  <span className="mr-1.5 flex items-center gap-1.5 text-xs font-medium text-warning">
+    <WifiOff size={12} />
+    <span>Stopped reporting {lastReportAt && <RelativeTime at={lastReportAt} />}</span>
+  </span>
+);
 
 export function SilentRegions({ regions, correct, wrong, unknown }: Summary['silent']) {
   if (regions === 0) return null;

@@ -3,8 +3,10 @@ import { formatCount, plural } from '@/lib/text/wording';
 import { formatPeriod, type Timeline } from './periods';
 
 /** Rounded down, so that one wrong node in thousands never reads as 100%. */
-export const formatCorrectness = (share: number) =>
-  `${share === 1 || share === 0 ? share * 100 : (Math.floor(share * 1000 + 1e-9) / 10).toFixed(1)}%`;
+export const formatCorrectness = (share: number | null) =>
+  share === null
+    ? 'No data'
+    : `${share === 1 || share === 0 ? share * 100 : (Math.floor(share * 1000 + 1e-9) / 10).toFixed(1)}%`;
 
 /** One region's history over a timeline. */
 export interface Course extends History, Timeline {

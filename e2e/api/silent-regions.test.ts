@@ -20,7 +20,7 @@ test('with no inventory, a region that stops is silent until it reports, and kee
   for (const path of ['/regions', '/regions/heatmap']) {
     expect(await api.items(path, labels)).toMatchObject([
       { region: 'c-wrong', silent: true, wrong: 1 },
-      { region: 'b-stopped', silent: true, correct: 1, correctness: 1 },
+      { region: 'b-stopped', silent: true, correct: 0, unknown: 1, correctness: null },
       { region: 'boots-only', silent: false, correctness: null },
       { region: 'a-fine', silent: false },
     ]);
@@ -69,6 +69,7 @@ describe('by the clock', () => {
     const [reporting, silent] = [store.at(START + LIMIT), store.at(START + LIMIT + 1)];
     const { total, correct } = (await getSummary(reporting)).nodes;
     expect(correct).toBe(total);
+    expect([(await getSummary(reporting)).correctness, (await getSummary(silent)).correctness]).toEqual([1, null]);
     expect((await getSummary(silent)).nodes).toEqual({ total, correct: 0, wrong: 0, unknown: total });
     expect((await regionSamples(silent)).nodes.map(([, count]) => count)).toEqual([0, 0, total]);
   });
@@ -96,6 +97,6 @@ describe('by the clock', () => {
     const [region, observedAt] = [unique('r'), new Date(START + 1000).toISOString()];
     await store.send(START + 1000, aBootReport({ subject: node.subject, observedAt, labels: { region } }));
     expect(await regionAt(9 * LIMIT)).toMatchObject({ nodes: 0, silent: false, correctness: null });
-    expect(await regionAt(9 * LIMIT, region)).toMatchObject({ correct: 1, silent: true });
+    expect(await regionAt(9 * LIMIT, region)).toMatchObject({ unknown: 1, silent: true });
   });
 });

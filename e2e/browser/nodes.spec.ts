@@ -37,7 +37,7 @@ test('search and filters live in the URL, and a label retires the nodes counted'
   await page.getByRole('radio', { name: 'Retired' }).click();
   await page.getByRole('link', { name: 'ci-0' }).click();
   await expect(page.getByRole('table', { name: 'Findings' })).toContainText('Retired');
-  await expect(page.getByRole('main')).not.toContainText(/Resolved|Correct/);
+  await expect(page.getByRole('main')).not.toContainText(/Fixed|Correct/);
 });
 
 test('a past period lists the nodes that were wrong then, and owns up to its reach', async ({ page, send, scope }) => {

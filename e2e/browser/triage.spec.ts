@@ -205,7 +205,7 @@ test('the timeline tells the story in plain words, with an assignee and a commen
     text,
     `assigned it to ${ADMIN.email}`,
     'Came back as critical, with 1 node',
-    'Closed without a fix: the last finding was retired',
+    'Closed with no fix seen: its findings were retired',
     'lapsed, because the issue grew',
     'Grew to 11 nodes',
     'acknowledged it',

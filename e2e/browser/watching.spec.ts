@@ -34,12 +34,12 @@ test('a region that has stopped shows as no data, and its nodes as unknown', asy
     const nodes = { total: 1, correct: 0, wrong: 0, unknown: 1 };
     const silent = { regions: 1, correct: 1, wrong: 0, unknown: 0 };
     const summary = await (await route.fetch()).json();
-    await route.fulfill({ json: { ...summary, nodes, silent } });
+    await route.fulfill({ json: { ...summary, nodes, correctness: null, silent } });
   });
   await page.goto('/');
   await expect(page.getByText('1 region has stopped reporting.')).toBeVisible();
   await expect(page.getByRole('link', { name: 'Metadata correct No data' })).toBeVisible();
-  await expect(page.getByRole('link', { name: 'Nodes unknown 1' })).toHaveAttribute('href', '/regions');
+  await expect(page.getByRole('link', { name: 'Nodes unknown 1' })).toHaveAttribute('href', '/nodes?verdict=unknown');
   await page.route('**/api/v1/issues?*', (route) => route.fulfill({ json: { items: [], total: 0, nextCursor: null } }));
   await page.goto('/issues');
   await expect(page.getByText('No issue needs a decision, but data is missing')).toBeVisible();

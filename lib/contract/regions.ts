@@ -11,9 +11,14 @@ export const region = z
     correct: z.int(),
     wrong: z.int(),
     unknown: z.int(),
-    correctness: z.number().nullable().meta({ description: 'correct ÷ (correct + wrong), or null.' }),
+    correctness: z
+      .number()
+      .nullable()
+      .meta({ description: 'correct ÷ (correct + wrong). Null if both are 0, or if it is silent.' }),
     lastReportAt: timestamp.nullable(),
-    silent: z.boolean().meta({ description: 'It has stopped reporting: the counts are the last known, not current.' }),
+    silent: z
+      .boolean()
+      .meta({ description: 'It has stopped reporting: its wrong nodes stay wrong, and the rest are unknown.' }),
   })
   .meta({ id: 'Region' });
 export type Region = z.infer<typeof region>;

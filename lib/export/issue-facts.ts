@@ -25,7 +25,7 @@ export interface IssueFacts {
   related: Page<Issue>;
   attribution: Attribution | null;
   heatmap: Heatmap | null;
-  /** The platform's regions whose metadata is no longer reported. */
+  /** The platform's regions that have stopped reporting. */
   silentRegions: string[];
   /** Its latest openings and resolutions, oldest first. */
   turns: IssueEvent[];
@@ -47,7 +47,7 @@ export async function readIssueFacts(services: Services, id: string): Promise<Is
       : { items: [issue], total: 1, nextCursor: null },
     isOfNodes ? getAttribution(db, { check, facet, scope, platform }) : null,
     isInHistory(check) ? getHeatmap(services, { scope, platform, step: 'day', limit: MAX_PAGE_SIZE }) : null,
-    check.startsWith('metadata.') ? listRegions(services, { scope, platform, limit: MAX_PAGE_SIZE }) : null,
+    isOfNodes ? listRegions(services, { scope, platform, limit: MAX_PAGE_SIZE }) : null,
     db.issueEvent.findMany({
       where: { issueId: Number(issue.id), type: { in: ['opened', 'reopened', 'resolved'] } },
       orderBy: { id: 'desc' },

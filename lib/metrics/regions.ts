@@ -1,6 +1,7 @@
+import type { Region } from '@/lib/contract/regions';
 import type { Services } from '@/lib/db/services';
 import { rowsOf, sql, toMillis } from '@/lib/db/sql';
-import { regionsAsOfNow, silentRegion } from '@/lib/queries/silence';
+import { fleetHealth, regionsNow } from '@/lib/queries/region-health';
 import type { Place } from '@/lib/report/labels';
 import type { Sample } from './gauges';
 
@@ -9,43 +10,36 @@ export const MAX_REGIONS = 500;
 
 const VERDICTS = ['correct', 'wrong', 'unknown'] as const;
 
-type Counts = Record<(typeof VERDICTS)[number], number>;
-type Row = Place & Counts & { silent: boolean; lastReportAt: number | null };
+type Row = Omit<Region, 'nodes' | 'lastReportAt'> & { lastReportAt: number | null };
 
 const placeOf = ({ scope, platform, region }: Place) => ({ scope, platform, region });
 
 export async function regionSamples(services: Services) {
-  const regions = regionsAsOfNow(await silentRegion(services));
-  const [totals] = await rowsOf<Counts & { regions: number; silent: number }>(
-    services.db,
-    sql`SELECT count(*) AS regions, count(*) FILTER (WHERE silent) AS silent,
-      sum(correct) AS correct, sum(wrong) AS wrong, sum(unknown) AS unknown FROM ${regions}`,
-  );
+  const regions = await regionsNow(services);
+  const fleet = await fleetHealth(services.db, regions);
   const rows = await rowsOf<Row>(
     services.db,
-    sql`SELECT scope, platform, region, correct, wrong, unknown, silent, ${toMillis(sql`last_report_at`)} AS "lastReportAt"
-      FROM ${regions} ORDER BY correct + wrong + unknown DESC, id LIMIT ${MAX_REGIONS}`,
+    sql`SELECT scope, platform, region, correct, wrong, unknown, correctness, silent,
+        ${toMillis(sql`last_report_at`)} AS "lastReportAt"
+      FROM ${regions} WHERE nodes > 0 ORDER BY nodes DESC, id LIMIT ${MAX_REGIONS}`,
   );
   const each = (valueOf: (row: Row) => number | null) =>
     rows.flatMap((row): Sample[] => {
       const value = valueOf(row);
       return value === null ? [] : [[placeOf(row), value]];
     });
-  const [all, silentRegions] = [totals?.regions ?? 0, totals?.silent ?? 0];
 
   return {
-    nodes: VERDICTS.map((verdict): Sample => [{ verdict }, totals?.[verdict] ?? 0]),
+    nodes: VERDICTS.map((verdict): Sample => [{ verdict }, fleet.nodes[verdict]]),
     byState: [
-      [{ state: 'reporting' }, all - silentRegions],
-      [{ state: 'silent' }, silentRegions],
+      [{ state: 'reporting' }, fleet.reportingRegions],
+      [{ state: 'silent' }, fleet.silent.regions],
     ] as Sample[],
-    omitted: Math.max(0, all - MAX_REGIONS),
+    omitted: Math.max(0, fleet.reportingRegions + fleet.silent.regions - MAX_REGIONS),
     nodesByRegion: rows.flatMap((row) =>
       VERDICTS.map((verdict): Sample => [{ ...placeOf(row), verdict }, row[verdict]]),
     ),
-    correctness: each(({ silent, correct, wrong }) =>
-      silent || correct + wrong === 0 ? null : correct / (correct + wrong),
-    ),
+    correctness: each(({ correctness }) => correctness),
     silent: each(({ silent }) => Number(silent)),
     lastReport: each(({ lastReportAt }) => lastReportAt && lastReportAt / 1000),
   };

@@ -9,9 +9,9 @@ import type { Place } from '@/lib/report/labels';
 import { isoOrNull, STEP_MS } from '@/lib/time';
 import { placeFilters } from './filters';
 import { countRows, readCursor, toPage } from './paging';
-import { silentRegion } from './silence';
+import { regionsNow } from './region-health';
 
-interface RegionRow extends Place, Pick<Region, 'correct' | 'wrong' | 'unknown' | 'silent'> {
+interface RegionRow extends Omit<Region, 'lastReportAt'> {
   id: string;
   lastReportAt: number | null;
   standing: number;
@@ -20,54 +20,32 @@ interface RegionRow extends Place, Pick<Region, 'correct' | 'wrong' | 'unknown' 
 const PLACE_COLUMNS: Record<string, Sql> = { scope: sql`scope`, platform: sql`platform`, region: sql`region` };
 
 /** Lowest first: wrong regions by correctness, then the silent, the unjudged, the correct and the empty ones. */
-const standingOf = (silent: Sql) => sql`CASE WHEN wrong > 0 THEN correct * 1000000::bigint / (correct + wrong)
-  WHEN ${silent} THEN 1000000 WHEN correct > 0 THEN 1000002 WHEN unknown > 0 THEN 1000001 ELSE 1000003 END`;
+const STANDING = sql`CASE WHEN wrong > 0 THEN floor(coalesce(correctness, 1) * 999999)::int
+  WHEN silent THEN 1000000 WHEN correct > 0 THEN 1000002 WHEN unknown > 0 THEN 1000001 ELSE 1000003 END`;
 
 export const placeKey = [exactText(600), exactText(600), exactText(600)] as const;
 
 export const inPlace = (place: Partial<Place>) =>
   allOf(placeFilters(place).map(([name, values]) => sql`${PLACE_COLUMNS[name]} IN (${join(values)})`));
 
-export function toRegion({
-  scope,
-  platform,
-  region,
-  correct,
-  wrong,
-  unknown,
-  lastReportAt,
-  silent,
-}: RegionRow): Region {
-  const judged = correct + wrong;
-  const correctness = judged > 0 ? correct / judged : null;
-  return {
-    scope,
-    platform,
-    region,
-    nodes: judged + unknown,
-    correct,
-    wrong,
-    unknown,
-    correctness,
-    lastReportAt: isoOrNull(lastReportAt),
-    silent,
-  };
+export function toRegion(row: RegionRow): Region {
+  const { scope, platform, region, nodes, correct, wrong, unknown, correctness, silent } = row;
+  const lastReportAt = isoOrNull(row.lastReportAt);
+  return { scope, platform, region, nodes, correct, wrong, unknown, correctness, lastReportAt, silent };
 }
 
 /** Worst first. A region whose nodes are all gone stays for as long as the heat map has history for it. */
 export async function pageOfRegions(services: Services, query: RegionsQuery): Promise<Page<RegionRow>> {
   const { db, now } = services;
-  const silent = await silentRegion(services);
-  const standing = standingOf(silent);
-  const fromWhere = sql`FROM regions WHERE ${inPlace(query)}
-    AND (correct + wrong + unknown > 0 OR last_report_at > ${instant(now - STEPS_KEPT.day * STEP_MS.day)})`;
+  const fromWhere = sql`FROM ${await regionsNow(services)} WHERE ${inPlace(query)}
+    AND (nodes > 0 OR last_report_at > ${instant(now - STEPS_KEPT.day * STEP_MS.day)})`;
   const after = readCursor(query.cursor, z.tuple([z.int(), ...placeKey]));
-  const beyond = after ? sql`(${standing}, scope, platform, region) > (${join(after)})` : sql`true`;
+  const beyond = after ? sql`(${STANDING}, scope, platform, region) > (${join(after)})` : sql`true`;
   const [rows, count] = await Promise.all([
     rowsOf<RegionRow>(
       db,
       sql`
-        SELECT id, scope, platform, region, correct, wrong, unknown, ${silent} AS silent, ${standing} AS standing,
+        SELECT id, scope, platform, region, nodes, correct, wrong, unknown, correctness, silent, ${STANDING} AS standing,
           ${toMillis(sql`last_report_at`)} AS "lastReportAt"
         ${fromWhere} AND ${beyond} ORDER BY standing, scope, platform, region LIMIT ${query.limit + 1}`,
     ),

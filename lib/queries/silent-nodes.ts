@@ -2,7 +2,7 @@ import type { FleetNode } from '@/lib/contract/nodes';
 import type { Services } from '@/lib/db/services';
 import { join, rowsOf, sql } from '@/lib/db/sql';
 import { withPlace, type Place } from '@/lib/report/labels';
-import { silentRegion } from './silence';
+import { regionsNow } from './region-health';
 
 const keyOf = ({ scope, platform, region }: Place) => JSON.stringify([scope, platform, region]);
 
@@ -12,7 +12,7 @@ export async function markSilent<Node extends FleetNode>(services: Services, nod
   const regions = [...new Set(nodes.map(({ labels }) => withPlace(labels).region))];
   const places = await rowsOf<Place>(
     services.db,
-    sql`SELECT scope, platform, region FROM regions WHERE region IN (${join(regions)}) AND ${await silentRegion(services)}`,
+    sql`SELECT scope, platform, region FROM ${await regionsNow(services)} WHERE region IN (${join(regions)}) AND silent`,
   );
   const silent = new Set(places.map(keyOf));
   const isSilent = ({ retiredAt, labels }: Node) => !retiredAt && silent.has(keyOf(withPlace(labels)));

@@ -2,14 +2,13 @@ import { AREAS } from '@/lib/contract/findings';
 import { ISSUE_STATUSES } from '@/lib/contract/issues';
 import type { Summary } from '@/lib/contract/summary';
 import type { Services } from '@/lib/db/services';
-import { rowsOf, sql, type Sql } from '@/lib/db/sql';
+import { rowsOf, sql } from '@/lib/db/sql';
 import { SEVERITIES } from '@/lib/report/fields';
 import { iso } from '@/lib/time';
 import { inState } from './entries';
-import { regionsAsOfNow, silentRegion } from './silence';
+import { fleetHealth, regionsNow } from './region-health';
 
 type IssueGroup = Record<'status' | 'severity' | 'area', string> & { count: number };
-type PlatformRow = Summary['platforms'][number] & Omit<Summary['nodes'], 'total'>;
 
 const sumOf = <Row>(rows: Row[], valueOf: (row: Row) => number) => rows.reduce((sum, row) => sum + valueOf(row), 0);
 
@@ -18,51 +17,35 @@ const countsBy = <Key extends string>(groups: IssueGroup[], column: keyof IssueG
     keys.map((key) => [key, sumOf(groups, (group) => (group[column] === key ? group.count : 0))]),
   ) as Record<Key, number>;
 
-async function countSilent({ db }: Services, isSilent: Sql): Promise<Summary['silent']> {
-  const [counts] = await rowsOf<Summary['silent']>(
-    db,
-    sql`SELECT count(*) AS regions, sum(correct) AS correct, sum(wrong) AS wrong, sum(unknown) AS unknown
-      FROM regions WHERE ${isSilent} HAVING count(*) > 0`,
-  );
-  return counts ?? { regions: 0, correct: 0, wrong: 0, unknown: 0 };
-}
-
 export async function getSummary(services: Services): Promise<Summary> {
   const { db } = services;
-  const isSilent = await silentRegion(services);
-  const [arrivals, issues, platforms, staleEntries, silent] = await Promise.all([
+  const regions = await regionsNow(services);
+  const [arrivals, issues, platforms, staleEntries, { nodes, correctness, silent }] = await Promise.all([
     db.arrival.findMany({ orderBy: { at: 'desc' } }),
     rowsOf<IssueGroup>(
       db,
       sql`SELECT status, severity, split_part(check_id, '.', 1) AS area, count(*) FROM issues GROUP BY 1, 2, 3`,
     ),
-    rowsOf<PlatformRow>(
+    rowsOf<Summary['platforms'][number]>(
       db,
       sql`
-        SELECT scope, platform, count(*) AS regions, count(*) FILTER (WHERE wrong > 0) AS "wrongRegions",
-          sum(correct) AS correct, sum(wrong) AS wrong, sum(unknown) AS unknown
-        FROM ${regionsAsOfNow(isSilent)} GROUP BY scope, platform ORDER BY scope, platform`,
+        SELECT scope, platform, count(*) AS regions, count(*) FILTER (WHERE wrong > 0) AS "wrongRegions"
+        FROM ${regions} WHERE nodes > 0 GROUP BY scope, platform ORDER BY scope, platform`,
     ),
     db.allowlistEntry.count({ where: inState('stale', services) }),
-    countSilent(services, isSilent),
+    fleetHealth(db, regions),
   ]);
   const open = issues.filter(({ status }) => status === 'open');
-  const nodes = (verdict: 'correct' | 'wrong' | 'unknown') => sumOf(platforms, (row) => row[verdict]);
-  const [correct, wrong, unknown] = [nodes('correct'), nodes('wrong'), nodes('unknown')];
   return {
     lastReportAt: arrivals[0] ? iso(arrivals[0].at) : null,
     lastReportByKind: Object.fromEntries(arrivals.map(({ kind, at }) => [kind, iso(at)])),
     issuesByStatus: countsBy(issues, 'status', ISSUE_STATUSES),
     openBySeverity: countsBy(open, 'severity', SEVERITIES),
     openByArea: countsBy(open, 'area', AREAS),
-    nodes: { total: correct + wrong + unknown, correct, wrong, unknown },
+    nodes,
+    correctness,
     silent,
-    platforms: platforms.map(({ scope, platform, regions, wrongRegions }) => ({
-      scope,
-      platform,
-      regions,
-      wrongRegions,
-    })),
+    platforms,
     staleEntries,
   };
 }

@@ -1,0 +1,55 @@
+// What is known of each region now. Every list, total, metric and ticket reads it here.
+import type { Summary } from '@/lib/contract/summary';
+import type { Tx } from '@/lib/db/client';
+import type { Services } from '@/lib/db/services';
+import { instant, rowsOf, sql, type Sql } from '@/lib/db/sql';
+import { beforeUptime, HEARTBEAT_MS, loadDowntimes } from '@/lib/ingest/downtime';
+
+/**
+ * A condition on `regions`: it has nodes, and its metadata reports have stopped. One that never sent any is silent only
+ * if nodes have been moved to it with their verdicts; otherwise it has no counts that could mislead.
+ */
+async function silentRegion({ db, now, thresholds }: Services): Promise<Sql> {
+  // In this order, so that a beat between the two cannot hide the gap from both.
+  const lastBeat = (await db.heartbeat.findFirst())?.at.getTime() ?? now;
+  const downtimes = await loadDowntimes(db);
+  // When the database has only just come back, the next heartbeat has yet to put that on record.
+  const isUnrecorded = lastBeat < now - 3 * HEARTBEAT_MS && downtimes.at(-1)?.from !== lastBeat;
+  if (isUnrecorded) downtimes.push({ from: lastBeat, to: now });
+  const since = Math.max(0, beforeUptime(downtimes, now, thresholds.regionSilentSeconds * 1000));
+  return sql`(correct + wrong + unknown > 0 AND coalesce(last_report_at < ${instant(since)}, correct + wrong > 0))`;
+}
+
+/** The share of judged nodes that are correct, from sums or columns. Null if none is judged. */
+const correctnessOf = (correct: Sql, wrong: Sql) => sql`${correct}::float8 / nullif(${correct} + ${wrong}, 0)`;
+
+/**
+ * A table in place of `regions`. Silence mends nothing, so a silent region's wrong nodes stay wrong; but its correct
+ * ones are unknown, and it has no correctness. `last_correct` is how many were correct when it last reported.
+ */
+export const regionsNow = async (services: Services): Promise<Sql> => sql`(
+  SELECT id, scope, platform, region, last_report_at, silent, correct + wrong + unknown AS nodes,
+    correct - lapsed AS correct, wrong, unknown + lapsed AS unknown, correct AS last_correct,
+    CASE WHEN NOT silent THEN ${correctnessOf(sql`correct`, sql`wrong`)} END AS correctness
+  FROM regions, LATERAL (SELECT ${await silentRegion(services)} AS silent) s,
+    LATERAL (SELECT CASE WHEN silent THEN correct ELSE 0 END AS lapsed) l) AS regions`;
+
+type FleetHealth = Pick<Summary, 'nodes' | 'correctness' | 'silent'> & { reportingRegions: number };
+
+/** The totals of `regionsNow`. */
+export async function fleetHealth(db: Tx, regions: Sql): Promise<FleetHealth> {
+  const sum = (column: Sql, where = sql`true`) => sql`coalesce(sum(${column}) FILTER (WHERE ${where}), 0)`;
+  const [correct, wrong, silent] = [sql`correct`, sql`wrong`, sql`silent`];
+  const [health] = await rowsOf<FleetHealth>(
+    db,
+    sql`
+      SELECT count(*) FILTER (WHERE NOT silent) AS "reportingRegions",
+        json_build_object('total', ${sum(sql`nodes`)}, 'correct', ${sum(correct)}, 'wrong', ${sum(wrong)},
+          'unknown', ${sum(sql`unknown`)}) AS nodes,
+        ${correctnessOf(sum(correct), sum(wrong, sql`NOT silent`))} AS correctness,
+        json_build_object('regions', count(*) FILTER (WHERE silent), 'correct', ${sum(sql`last_correct`, silent)},
+          'wrong', ${sum(wrong, silent)}, 'unknown', ${sum(sql`unknown - last_correct`, silent)}) AS silent
+      FROM ${regions} WHERE nodes > 0`,
+  );
+  return health as FleetHealth;
+}
