@@ -6,6 +6,7 @@ import { useBootHealth } from '@/components/api/nodes';
 import { NoNodes } from '@/components/nodes/no-nodes';
 import { BOOT_STATES, bootStates } from '@/components/nodes/node-state';
 import { PLACE_PARAMS, PlaceFilters } from '@/components/regions/place-filters';
+import { StoppedReporting } from '@/components/regions/silent-regions';
 import { CountLink } from '@/components/ui/count-link';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { NoMatch } from '@/components/ui/empty-state';
@@ -39,6 +40,7 @@ function Region({ row }: { row: BootHealth }) {
       <p className="truncate text-xs text-muted">
         <Dotted parts={placeParts({ scope: row.scope, platform: row.platform })} />
       </p>
+      {row.silent && <StoppedReporting lastReportAt={row.lastReportAt} />}
       {/* A narrow screen has no room for the columns. */}
       <ul className="flex flex-wrap gap-x-4 text-xs lg:hidden">
         {bootStates
@@ -93,8 +95,8 @@ export function BootsScreen() {
         </Paged>
       </Panel>
       <p className="text-xs text-muted">
-        Each node is stuck or failed, booted, or unknown: it has sent no boot report, or its boot is still young. The
-        other counts overlap with these.
+        Each node is stuck or failed, booted, or unknown: it has sent no boot report, its boot is still young, or its
+        region has stopped reporting. The other counts overlap with these.
       </p>
     </Page>
   );

@@ -1,5 +1,6 @@
-import { Archive, Check, CircleHelp, WifiOff, X } from 'lucide-react';
+import { Check, CircleHelp, WifiOff, X } from 'lucide-react';
 import { Badge, StateBadge, type BadgeLook } from '@/components/ui/badge';
+import { EndingBadge } from '@/components/ui/ending-badge';
 import type { BootState, FleetNode, Verdict } from '@/lib/contract/nodes';
 
 export const VERDICT_LOOKS: Record<Verdict, BadgeLook> = {
@@ -23,20 +24,19 @@ export const BOOT_STATES: Record<BootState, Omit<BadgeLook, 'icon'> & { check?: 
 
 export const bootStates = Object.keys(BOOT_STATES) as BootState[];
 
-/** A node that went away was not fixed, and one in a silent region is not known to be correct. */
+/** A node that went away was not fixed. Silence is a reason for `unknown` that is worth naming. */
 export function VerdictBadge({ node: { verdict, retiredAs, regionIsSilent } }: { node: FleetNode }) {
-  if (verdict === 'correct' && regionIsSilent) return <StateBadge look={SILENT_LOOK} />;
+  if (verdict === 'unknown' && regionIsSilent) return <StateBadge look={SILENT_LOOK} />;
   if (verdict) return <StateBadge look={VERDICT_LOOKS[verdict]} />;
-  return <Badge icon={Archive}>{retiredAs === 'expired' ? 'Expired' : 'Retired'}</Badge>;
+  return <EndingBadge resolution={retiredAs ?? 'retired'} />;
 }
 
-export function BootBadges({ node: { passing, failing, retiredAt } }: { node: FleetNode }) {
-  if (retiredAt) return null;
+export function BootBadges({ node: { bootState, failing } }: { node: FleetNode }) {
+  if (!bootState) return null;
   const faults = Object.values(BOOT_STATES).filter(({ check }) => check && failing.includes(check));
-  const otherwise = BOOT_STATES[passing.includes('boot.completed') ? 'booted' : 'unknown'];
   return (
     <span className="flex flex-wrap gap-1">
-      {(faults.length > 0 ? faults : [otherwise]).map(({ label, tone }) => (
+      {(faults.length > 0 ? faults : [BOOT_STATES[bootState]]).map(({ label, tone }) => (
         <Badge key={label} tone={tone}>
           {label}
         </Badge>

@@ -33,6 +33,7 @@ const PARAMS = {
   verdict: parseAsString,
   boot: parseAsString,
   passing: parseAsString,
+  facet: parseAsString,
   retired: parseAsString,
   step: parseAsString,
   at: parseAsString,
@@ -61,7 +62,7 @@ export function NodesScreen() {
   const router = useRouter();
   const [filters, setFilters] = useQueryStates(PARAMS);
   const labels = useLabelFilters();
-  const { q, scope, platform, region, verdict, boot, passing, retired, step, at, wasWrong } = filters;
+  const { q, scope, platform, region, verdict, boot, passing, facet, retired, step, at, wasWrong } = filters;
   const list = useNodes({ ...filters, ...labels, q: useDebounced(q) });
   const page = list.query.data;
   const filtered = Object.values({ ...filters, ...labels }).some(Boolean);
@@ -122,8 +123,12 @@ export function NodesScreen() {
           onChange={(chosen) => void setFilters({ retired: chosen === usualLifetime ? null : chosen })}
         />
         <FilterChips
-          filters={{ passing, ...labels }}
-          onRemove={(name) => router.push(href('/nodes', { ...filters, ...labels, [name]: null }))}
+          filters={{ passing, facet, ...labels }}
+          onRemove={(name) =>
+            router.push(
+              href('/nodes', { ...filters, ...labels, [name]: null, ...(name === 'passing' && { facet: null }) }),
+            )
+          }
         />
       </FilterBar>
       {at && (

@@ -27,7 +27,7 @@ test('with no inventory, a region that stops is silent until it reports, and kee
   }
   expect((await api.call('GET', '/regions.csv', { query: labels })).text).toMatch(/,b-stopped,.*,true\r\n/);
   const stopped = await api.only('/nodes', { scope, region: 'b-stopped' });
-  expect(stopped).toMatchObject({ verdict: 'correct', regionIsSilent: true });
+  expect(stopped).toMatchObject({ verdict: 'unknown', regionIsSilent: true });
   expect(await api.get(`/nodes/${stopped.subject}`)).toMatchObject({ regionIsSilent: true });
   expect(await api.only('/nodes', { scope, region: 'a-fine' })).not.toHaveProperty('regionIsSilent');
   expect(await api.only('/issues', labels)).toMatchObject({ status: 'open' });
@@ -40,6 +40,44 @@ test('with no inventory, a region that stops is silent until it reports, and kee
     expect(await api.only('/regions', { scope, region: 'b-stopped' })).toMatchObject({ lastReportAt: minutesAgo(ago) });
   }
   expect(await api.only('/regions', { scope, region: 'b-stopped' })).toMatchObject({ silent: false });
+});
+
+test("a silent region's nodes are not booted or correct, in any count, list or ticket", async () => {
+  const api = apiOf();
+  const scope = unique('s');
+  const node = (region, ago, boot = {}) => {
+    const metadata = aNode({ region, labels: { scope }, ago });
+    const { subject, observedAt, labels } = metadata;
+    return [metadata, aBootReport({ subject, observedAt, labels, ...boot })];
+  };
+  await api.send(
+    node('a-fine', 5),
+    node('b-stopped', 600),
+    node('c-stopped', 600),
+    node('c-stopped', 600, { outcome: 'failed' }),
+  );
+  const boots = await api.items('/regions/boots', { scope });
+  expect(boots).toMatchObject([
+    { region: 'c-stopped', silent: true, booted: 0, stuck: 1, unknown: 1 },
+    { region: 'b-stopped', silent: true, booted: 0, stuck: 0, unknown: 1, lastReportAt: minutesAgo(600) },
+    { region: 'a-fine', silent: false, booted: 1, stuck: 0, unknown: 0 },
+  ]);
+  const { nextCursor } = await api.get('/regions/boots', { scope, limit: 2 });
+  expect(await api.only('/regions/boots', { scope, cursor: nextCursor })).toMatchObject({ region: 'a-fine' });
+
+  for (const [filter, field, states, rows] of [
+    ['boot', 'bootState', ['booted', 'stuck', 'unknown'], boots],
+    ['verdict', 'verdict', ['correct', 'wrong', 'unknown'], await api.items('/regions', { scope })],
+  ]) {
+    for (const row of rows) {
+      for (const state of states) {
+        const nodes = await api.items('/nodes', { scope, region: row.region, [filter]: state });
+        expect(nodes.map((each) => each[field])).toEqual(Array(row[state]).fill(state));
+      }
+    }
+  }
+  const { text } = await api.call('GET', `/issues/${(await api.only('/issues', { scope })).id}/summary`);
+  expect(text).toContain('Every node checked passes in `a-fine` (1).');
 });
 
 describe('by the clock', () => {

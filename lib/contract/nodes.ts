@@ -4,6 +4,7 @@ import { scopeName } from '@/lib/report/envelope';
 import { time } from '@/lib/report/fields';
 import { metadataReport } from '@/lib/report/metadata';
 import { anyOf, pageOf, pageQuery, placeQuery, textFilter, timestamp } from './page';
+import { region } from './regions';
 
 const VERDICTS = ['correct', 'wrong', 'unknown'] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -12,7 +13,9 @@ export type Verdict = (typeof VERDICTS)[number];
 const bootCounts = z.object({
   booted: z.int(),
   stuck: z.int().meta({ description: 'Stuck or failed.' }),
-  unknown: z.int().meta({ description: 'No boot report, or one of a boot that is still young.' }),
+  unknown: z
+    .int()
+    .meta({ description: 'No boot report, one of a boot that is still young, or booted in a silent region.' }),
   unreported: z.int().meta({ description: 'Never reported, or silent.' }),
   userDataMissed: z.int(),
   slow: z.int(),
@@ -22,7 +25,14 @@ export const bootState = bootCounts.keyof();
 export type BootState = z.infer<typeof bootState>;
 
 export const bootHealth = z
-  .object({ scope: z.string(), platform: z.string(), region: z.string(), nodes: z.int(), ...bootCounts.shape })
+  .object({
+    scope: z.string(),
+    platform: z.string(),
+    region: z.string(),
+    nodes: z.int(),
+    ...bootCounts.shape,
+    ...region.pick({ silent: true, lastReportAt: true }).shape,
+  })
   .meta({ id: 'BootHealth' });
 export type BootHealth = z.infer<typeof bootHealth>;
 
@@ -38,8 +48,12 @@ export const node = z
     retiredAt: timestamp.nullable(),
     retiredAs: z.enum(['retired', 'expired']).nullable(),
     regionIsSilent: z.boolean().optional().meta({
-      description: 'Set when its region has stopped reporting: `verdict` is then the last known, not current.',
+      description: 'Set when its region has stopped reporting: what was correct or booted is then unknown.',
     }),
+    bootState: bootState
+      .extract(['booted', 'stuck', 'unknown'])
+      .nullable()
+      .meta({ description: 'Null once it is retired.' }),
   })
   .meta({ id: 'Node' });
 export type FleetNode = z.infer<typeof node>;
@@ -50,6 +64,7 @@ export const nodesQuery = z.object({
   verdict: anyOf(VERDICTS),
   boot: bootState.optional().meta({ description: 'The nodes behind a number of `GET /regions/boots`.' }),
   passing: textFilter.meta({ description: 'A check that their newest reports passed.' }),
+  facet: textFilter.meta({ description: 'With `passing`: a unit that passed, whatever the others did.' }),
   retired: z.enum(['false', 'true', 'any']).optional().meta({ description: '`false` by default, or `any` with `at`.' }),
   at: time.optional().meta({
     description: 'The nodes that were judged in the period of this time, in the place where they then were.',

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import type { BootHealth, BootState } from '@/lib/contract/nodes';
 import type { Page } from '@/lib/contract/page';
 import type { RegionsQuery } from '@/lib/contract/regions';
-import type { Tx } from '@/lib/db/client';
-import { join, rowsOf, sql, type Sql } from '@/lib/db/sql';
+import type { Services } from '@/lib/db/services';
+import { join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
+import { isoOrNull } from '@/lib/time';
 import { countRows, readCursor, toPage } from './paging';
+import { regionsNow, type NodeHealth } from './region-health';
 import { inPlace, placeKey } from './regions';
 
 type Judged = Exclude<BootState, 'unknown'>;
@@ -19,43 +21,53 @@ const RULES: Record<Judged, { side: Sql; check: string }> = {
   failedUnits: { side: sql`failing`, check: 'boot.units' },
 };
 
+/** Of a silent region's nodes none is known to be up, but its faults stand. */
+const stillHolds = (state: Judged, isSilent: Sql) => (state === 'booted' ? sql`NOT ${isSilent}` : sql`true`);
+
 /** A condition on `subjects s`. */
-export const inBootState = (state: BootState): Sql =>
+export const inBootState = (state: BootState, health: NodeHealth): Sql =>
   state === 'unknown'
-    ? sql`NOT (${inBootState('booted')} OR ${inBootState('stuck')})`
-    : sql`coalesce(${RULES[state].check}::text = ANY(s.${RULES[state].side}), false)`;
+    ? sql`NOT (${inBootState('booted', health)} OR ${inBootState('stuck', health)})`
+    : sql`(coalesce(${RULES[state].check}::text = ANY(s.${RULES[state].side}), false) AND ${stillHolds(state, health.isSilent)})`;
 
-const count = (state: Judged) =>
-  sql`coalesce(sum(${RULES[state].side}) FILTER (WHERE check_id = ${RULES[state].check}), 0)`;
+const count = (state: Judged) => sql`coalesce(
+  sum(${RULES[state].side}) FILTER (WHERE check_id = ${RULES[state].check} AND ${stillHolds(state, sql`silent`)}), 0)`;
 
-/** The regions with the most nodes that did not come up are first, then those with failed units. */
-export async function listBootHealth(db: Tx, query: RegionsQuery): Promise<Page<BootHealth>> {
-  const where = sql`WHERE ${inPlace(query)} AND correct + wrong + unknown > 0`;
-  const after = readCursor(query.cursor, z.tuple([z.int(), z.int(), ...placeKey]));
-  const key = sql`-(stuck + unreported + "userDataMissed"), -"failedUnits", scope, platform, region`;
+type Row = Omit<BootHealth, 'lastReportAt'> & { lastReportAt: number | null };
+
+/** The regions with the most nodes that did not come up are first, then the silent ones, then those with failed units. */
+export async function listBootHealth(services: Services, query: RegionsQuery): Promise<Page<BootHealth>> {
+  const { db } = services;
+  const regions = await regionsNow(services);
+  const where = sql`WHERE ${inPlace(query)} AND nodes > 0`;
+  const after = readCursor(query.cursor, z.tuple([z.int(), z.int(), z.int(), ...placeKey]));
+  const key = sql`-(stuck + unreported + "userDataMissed"), -silent::int, -"failedUnits", scope, platform, region`;
   const [rows, total] = await Promise.all([
-    rowsOf<BootHealth>(
+    rowsOf<Row>(
       db,
       sql`
         SELECT *, nodes - booted - stuck AS unknown FROM (
-          SELECT scope, platform, region, correct + wrong + unknown AS nodes, ${count('booted')} AS booted,
+          SELECT scope, platform, region, nodes, ${count('booted')} AS booted,
             ${count('stuck')} AS stuck, ${count('unreported')} AS unreported, ${count('slow')} AS slow,
-            ${count('userDataMissed')} AS "userDataMissed", ${count('failedUnits')} AS "failedUnits"
-          FROM regions LEFT JOIN cohorts ON region_id = id AND check_id LIKE 'boot.%' ${where} GROUP BY id
+            ${count('userDataMissed')} AS "userDataMissed", ${count('failedUnits')} AS "failedUnits", silent,
+            ${toMillis(sql`last_report_at`)} AS "lastReportAt"
+          FROM ${regions} LEFT JOIN cohorts ON region_id = id AND check_id LIKE 'boot.%' ${where}
+          GROUP BY scope, platform, region, nodes, silent, last_report_at
         ) health
         WHERE ${after ? sql`(${key}) > (${join(after)})` : sql`true`} ORDER BY ${key} LIMIT ${query.limit + 1}`,
     ),
-    countRows(db, sql`FROM regions ${where}`),
+    countRows(db, sql`FROM ${regions} ${where}`),
   ]);
   return toPage(
     { rows, count: total, limit: query.limit },
     (row) => [
       -(row.stuck + row.unreported + row.userDataMissed),
+      -Number(row.silent),
       -row.failedUnits,
       row.scope,
       row.platform,
       row.region,
     ],
-    (row) => row,
+    (row) => ({ ...row, lastReportAt: isoOrNull(row.lastReportAt) }),
   );
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { FleetNode, NodeDetail, NodePage, NodesQuery } from '@/lib/contract/nodes';
-import { notFound } from '@/lib/contract/problem';
-import type { Tx } from '@/lib/db/client';
+import { invalidFields, notFound } from '@/lib/contract/problem';
 import type { Services } from '@/lib/db/services';
 import { allOf, escapeLike, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
 import { foldName } from '@/lib/ingest/directory';
@@ -16,12 +15,17 @@ import { placeFilters } from './filters';
 import { subjectLabel } from './match';
 import { periodFilter } from './nodes-in-period';
 import { countRows, readCursor, toPage } from './paging';
+import { nodeHealth, regionsNow, type NodeHealth } from './region-health';
 import { inPlace } from './regions';
 import { findSubjectId } from './subjects';
 
 type Row = Omit<FleetNode, 'lastSeen' | 'retiredAt'> & { id: number } & Record<'lastSeen' | 'retiredAt', number | null>;
 
-const COLUMNS = sql`s.id, s.key AS subject, s.name, s.labels, s.verdict, coalesce(s.passing, '{}') AS passing,
+const columnsOf = (health: NodeHealth) => sql`s.id, s.key AS subject, s.name, s.labels, ${health.verdict} AS verdict,
+  ${health.isSilent} AS "regionIsSilent", CASE WHEN s.retired_at IS NOT NULL THEN NULL
+    WHEN ${inBootState('stuck', health)} THEN 'stuck' WHEN ${inBootState('booted', health)} THEN 'booted'
+    ELSE 'unknown' END AS "bootState",
+  coalesce(s.passing, '{}') AS passing,
   coalesce(s.failing, '{}') AS failing, ${toMillis(sql`s.last_seen`)} AS "lastSeen",
   ${toMillis(sql`s.retired_at`)} AS "retiredAt", s.retired_as AS "retiredAs"`;
 
@@ -39,6 +43,8 @@ const toNode = ({ subject, name, labels, verdict, passing, failing, ...row }: Ro
   lastSeen: isoOrNull(row.lastSeen),
   retiredAt: isoOrNull(row.retiredAt),
   retiredAs: row.retiredAs,
+  ...(row.regionIsSilent && { regionIsSilent: true }),
+  bootState: row.bootState,
 });
 
 const hasLabel = ([name, values]: readonly [string, string[]]) => sql`${subjectLabel(name)} IN (${join(values)})`;
@@ -51,13 +57,22 @@ function inPresentPlace(query: NodesQuery): Sql {
     : sql`s.region_id IS NOT NULL`;
 }
 
-function conditionsOf({ q, verdict, boot, passing, retired }: NodesQuery, labels: Labels): Sql[] {
+/** As in attribution, a node passes for one unit if only others fail. */
+const passes = (check: string, facet?: string) =>
+  facet
+    ? sql`${check} = ANY(s.passing || s.failing) AND NOT EXISTS (
+        SELECT FROM findings WHERE subject_id = s.id AND check_id = ${check} AND facet = ${facet} AND resolution IS NULL)`
+    : sql`${check} = ANY(s.passing)`;
+
+function conditionsOf(query: NodesQuery, labels: Labels, health: NodeHealth): Sql[] {
+  const { q, verdict, boot, passing, facet, retired } = query;
+  if (facet && !passing) throw invalidFields([{ path: 'passing', message: 'is required with facet' }]);
   const pattern = q?.trim() && `%${escapeLike(q.trim())}%`;
   return [
     !!pattern && sql`(s.key ILIKE ${pattern} OR s.folded_name LIKE ${foldName(pattern)})`,
-    verdict && sql`s.verdict::text IN (${join(verdict)})`,
-    boot && inBootState(boot),
-    !!passing && sql`${passing} = ANY(s.passing)`,
+    verdict && sql`${health.verdict} IN (${join(verdict)})`,
+    boot && inBootState(boot, health),
+    !!passing && passes(passing, facet),
     retired === 'true' && sql`s.retired_at IS NOT NULL`,
     retired === 'false' && sql`s.retired_at IS NULL`,
     ...Object.entries(labels).map(([name, value]) => hasLabel([name, spellingsOf(name, value)])),
@@ -65,15 +80,17 @@ function conditionsOf({ q, verdict, boot, passing, retired }: NodesQuery, labels
 }
 
 /** Newest first. */
-export async function listNodes({ db, now }: Services, query: NodesQuery, labels: Labels): Promise<NodePage> {
+export async function listNodes(services: Services, query: NodesQuery, labels: Labels): Promise<NodePage> {
+  const { db, now } = services;
+  const health = nodeHealth(await regionsNow(services));
   const period = periodFilter(query, now);
-  const where = allOf([period?.where ?? inPresentPlace(query), ...conditionsOf(query, labels)]);
+  const where = allOf([period?.where ?? inPresentPlace(query), ...conditionsOf(query, labels, health)]);
   const before = readCursor(query.cursor, z.int());
   const beyond = before === undefined ? sql`true` : sql`s.id < ${before}::bigint`;
   const [rows, count] = await Promise.all([
     rowsOf<Row>(
       db,
-      sql`SELECT ${COLUMNS} FROM subjects s WHERE ${where} AND ${beyond} ORDER BY s.id DESC LIMIT ${query.limit + 1}`,
+      sql`SELECT ${columnsOf(health)} FROM subjects s WHERE ${where} AND ${beyond} ORDER BY s.id DESC LIMIT ${query.limit + 1}`,
     ),
     countRows(db, sql`FROM subjects s WHERE ${where}`),
   ]);
@@ -97,10 +114,12 @@ function newestReport<Kind extends NodeKind>(row: DetailRow, kind: Kind) {
   return report as Extract<Report, { kind: Kind }>;
 }
 
-export async function getNode(db: Tx, subject: string, scope?: string): Promise<NodeDetail> {
+export async function getNode(services: Services, subject: string, scope?: string): Promise<NodeDetail> {
+  const { db } = services;
+  const health = nodeHealth(await regionsNow(services));
   const id = await findSubjectId(db, subject, scope);
   const select = sql`
-    SELECT ${COLUMNS}, s.tracking, ${toMillis(sql`s.last_arrival`)} AS "lastArrival", ${snapshot('metadata')} AS metadata,
+    SELECT ${columnsOf(health)}, s.tracking, ${toMillis(sql`s.last_arrival`)} AS "lastArrival", ${snapshot('metadata')} AS metadata,
       ${snapshot('boot')} AS boot, ARRAY(SELECT key FROM subjects WHERE id = ANY(s.listed_by) ORDER BY id) AS "listedBy"
     FROM subjects s WHERE s.id = ${id} AND ${IS_NODE}`;
   const [row] = id === undefined ? [] : await rowsOf<DetailRow>(db, select);

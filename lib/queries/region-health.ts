@@ -34,6 +34,16 @@ export const regionsNow = async (services: Services): Promise<Sql> => sql`(
   FROM regions, LATERAL (SELECT ${await silentRegion(services)} AS silent) s,
     LATERAL (SELECT CASE WHEN silent THEN correct ELSE 0 END AS lapsed) l) AS regions`;
 
+/** The same rule for each of `subjects s`, so that a number and its rows agree. */
+export function nodeHealth(regions: Sql) {
+  const isSilent = sql`coalesce(s.region_id IN (SELECT id FROM ${regions} WHERE silent), false)`;
+  return {
+    isSilent,
+    verdict: sql`CASE WHEN s.verdict = 'correct' AND ${isSilent} THEN 'unknown' ELSE s.verdict::text END`,
+  };
+}
+export type NodeHealth = ReturnType<typeof nodeHealth>;
+
 type FleetHealth = Pick<Summary, 'nodes' | 'correctness' | 'silent'> & { reportingRegions: number };
 
 /** The totals of `regionsNow`. */

@@ -5,7 +5,6 @@ import { retireInput } from '@/lib/contract/subjects';
 import { listBootHealth } from '@/lib/queries/boot-health';
 import { getNode, listNodes } from '@/lib/queries/nodes';
 import { previewRetirement } from '@/lib/queries/nodes-to-retire';
-import { markSilent } from '@/lib/queries/silent-nodes';
 import { route } from '../route';
 
 export const nodeRoutes = [
@@ -17,10 +16,7 @@ export const nodeRoutes = [
     query: nodesQuery,
     extraQuery: 'labels',
     response: nodePage,
-    async handle({ services, query, labels }) {
-      const page = await listNodes(services, query, labels);
-      return { ...page, items: await markSilent(services, page.items) };
-    },
+    handle: ({ services, query, labels }) => listNodes(services, query, labels),
   }),
   route({
     method: 'get',
@@ -29,11 +25,7 @@ export const nodeRoutes = [
     permission: 'read',
     query: nodeQuery,
     response: nodeDetail,
-    async handle({ services, id, query }) {
-      const node = await getNode(services.db, query.subject ?? id, query.scope);
-      const [marked = node] = await markSilent(services, [node]);
-      return marked;
-    },
+    handle: ({ services, id, query }) => getNode(services, query.subject ?? id, query.scope),
   }),
   route({
     method: 'get',
@@ -42,7 +34,7 @@ export const nodeRoutes = [
     permission: 'read',
     query: regionsQuery,
     response: pageOf(bootHealth),
-    handle: ({ services, query }) => listBootHealth(services.db, query),
+    handle: ({ services, query }) => listBootHealth(services, query),
   }),
   route({
     method: 'post',
