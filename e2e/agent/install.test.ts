@@ -24,10 +24,10 @@ function provision({ sandbox }, format, snippet) {
 
 async function prepare(format) {
   const [node, files] = [await aNode('azure'), await installFiles];
-  const server = await node.mock(({ method, path, headers }) => {
+  const server = await node.mock(({ method, url, headers }) => {
     if (headers.authorization !== `Bearer ${TOKEN}`) return 401;
     if (method === 'POST') return '{"accepted":2}';
-    return files.find(({ name }) => path === `/api/v1/agent/${name}`)?.content ?? 404;
+    return files.find(({ name, sha256 }) => url === `/api/v1/agent/${name}?sha256=${sha256}`)?.content ?? 404;
   });
   node.sandbox.program('sudo', 'exec "$@"');
   const options = {

@@ -72,14 +72,15 @@ command -v jq >/dev/null || { apt-get update && apt-get install -y jq || dnf ins
   { echo 'Install jq first.' >&2; exit 1; }
 ca=(); [[ ! -f $root/etc/bootwatch/ca.pem ]] || ca=(--cacert "$root/etc/bootwatch/ca.pem")
 work=$(mktemp -d); trap 'rm -rf "$work"' EXIT; cd "$work"
-for file in ${DOWNLOADS.join(' ')}; do
-  printf 'header = "Authorization: Bearer %s"\\n' "$token" |
-    curl --config - --fail --silent --show-error --globoff --max-time 60 "\${ca[@]}" \\
-      --output "$file" "$url/api/v1/agent/$file"
-done
-sha256sum --check --quiet <<'SUMS' || { echo 'Nothing was installed. If Bootwatch was upgraded, make a new snippet.' >&2; exit 1; }
+cat >sums <<'SUMS'
 ${checksums(options)}
 SUMS
+while read -r sum file; do
+  printf 'header = "Authorization: Bearer %s"\\n' "$token" |
+    curl --config - --fail --silent --show-error --globoff --max-time 60 "\${ca[@]}" \\
+      --output "$file" "$url/api/v1/agent/$file?sha256=$sum"
+done <sums
+sha256sum --check --quiet sums || { echo 'Nothing was installed: a download has the wrong checksum.' >&2; exit 1; }
 install -D -m 755 -t "$root/opt/bootwatch/bin" bootwatch-agent
 install -D -m 644 -t "$root/etc/systemd/system" bootwatch-agent.service bootwatch-agent.timer
 `;

@@ -1,5 +1,5 @@
-import { agentFiles } from '@/lib/contract/agent';
-import { notFound } from '@/lib/contract/problem';
+import { agentFileQuery, agentFiles } from '@/lib/contract/agent';
+import { notFound, Problem } from '@/lib/contract/problem';
 import { readInstallFiles, type InstallFile } from '@/lib/install/files';
 import { packagePath } from '@/lib/package';
 import { clip } from '@/lib/text/wording';
@@ -20,23 +20,26 @@ export const agentRoutes = [
     summary: "List the agent's files with their checksums",
     permission: 'identify',
     response: agentFiles,
-    handle: async () => ({
-      files: (await installFiles()).map(({ name, sha256, content }) => ({
-        name,
-        sha256,
-        bytes: Buffer.byteLength(content),
-      })),
-    }),
+    async handle({ services }) {
+      const files = await installFiles();
+      // A snippet that pins these checksums may stay in a launch template through many upgrades.
+      await services.db.agentFile.createMany({ data: files, skipDuplicates: true });
+      return { files: files.map(({ name, sha256, content }) => ({ name, sha256, bytes: Buffer.byteLength(content) })) };
+    },
   }),
   route({
     method: 'get',
     path: '/agent/{name}',
     summary: "Download one of the agent's files",
     permission: 'identify',
+    query: agentFileQuery,
     download: [TYPE],
-    async handle({ id }) {
-      const file = (await installFiles()).find(({ name }) => name === id);
-      if (!file) throw notFound('agent file', clip(id, 100));
+    async handle({ services, id, query: { sha256 } }) {
+      const current = (await installFiles()).find(({ name }) => name === id);
+      if (!current) throw notFound('agent file', clip(id, 100));
+      const isCurrent = sha256 === undefined || sha256 === current.sha256;
+      const file = isCurrent ? current : await services.db.agentFile.findUnique({ where: { sha256, name: id } });
+      if (!file) throw new Problem(404, `Bootwatch has given out no ${id} with this checksum. Make a new snippet.`);
       return fileAnswer(file.content, TYPE, file.name);
     },
   }),
