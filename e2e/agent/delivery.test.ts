@@ -24,6 +24,16 @@ test('both reports go in one request, with the token in no command line or envir
   expect(node.sandbox.list(SPOOL)).toEqual([]);
 });
 
+test('each request gives the time of its sending, by the clock that dates the reports', async () => {
+  const node = await aNode('azure');
+  const server = await aServer(node);
+  await node.agent([], { TZ: 'Asia/Tokyo' });
+  const [request] = server.requests;
+  const sentAt = request.headers['bootwatch-sent-at'];
+  expect(sentAt).toMatch(/^[\d-]{10}T[\d:]{8}Z$/);
+  expect(Date.parse(sentAt)).toSatisfy((at) => at >= Date.parse(reportsIn(request)[0].observedAt) && at <= Date.now());
+});
+
 test('--print sends and stores nothing', async () => {
   const node = await aNode('azure');
   const server = await aServer(node);

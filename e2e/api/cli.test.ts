@@ -7,7 +7,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { BANNER, HEALTHY, STUCK, ignition } from '@/lib/formats/boot/logs.testkit';
 import { folderForTest } from '../support/scoped';
-import { minutesAgo, unique } from '../support/api';
+import { inSeconds, minutesAgo, unique } from '../support/api';
 import { bootwatch } from '../support/cli';
 import { causes, openFindings } from './imports.testkit';
 
@@ -117,6 +117,50 @@ describe('bootwatch import', () => {
     );
     expect(await openFindings({ subject })).toHaveLength(2);
   });
+});
+
+describe('a scan', () => {
+  const junit = (failure = '') => `<testsuite name="s"><testcase name="t">${failure}</testcase></testsuite>`;
+  const twoMinutesSlow = `--import=data:text/javascript,${encodeURIComponent(`
+    const Real = Date;
+    globalThis.Date = class extends Real {
+      static now = () => Real.now() - 120_000;
+      constructor(...given) { super(...(given.length > 0 ? given : [Date.now()])); }
+    };`)}`;
+
+  test('from a runner whose clock is slow counts all the same', async () => {
+    const subject = unique('repo');
+    const args = ['import', 'junit', '--subject', subject];
+    await bootwatch(args, { input: junit() });
+    const slow = { input: junit('<failure/>'), env: { NODE_OPTIONS: twoMinutesSlow } };
+    expect(JSON.parse((await bootwatch([...args, '--print'], slow)).stdout).observedAt < inSeconds(-119)).toBe(true);
+    expect(await bootwatch(args, slow)).toMatchObject({ code: 0, stdout: expect.stringMatching(/^1 accepted/) });
+    expect((await bootwatch(['gate', '--subject', subject])).code).toBe(1);
+  });
+
+  test('that is stale fails the command, since a gate would judge another', async () => {
+    const args = ['import', 'junit', '--subject', unique('repo')];
+    await bootwatch(args, { input: junit() });
+    expect(await bootwatch([...args, '--set', `observedAt=${minutesAgo(5)}`], { input: junit('<failure/>') })).toEqual({
+      code: 1,
+      stdout: '0 accepted, 1 stale, 0 rejected\n',
+      stderr: expect.stringContaining('is dated before the one that is stored'),
+    });
+  });
+});
+
+test('a complete list says how many nodes it retired, and why it waits', async () => {
+  const [subject, vm] = [unique('list'), unique('vm')];
+  const list = (length) =>
+    bootwatch(['import', 'inventory-csv', '--subject', subject, '--set', 'complete=true'], {
+      input: ['id', ...Array.from({ length }, (_, index) => `${vm}-${index}`)].join('\n'),
+    });
+  await list(50);
+  expect(await list(1)).toMatchObject({
+    stdout: '1 accepted, 0 stale, 0 rejected; 0 nodes retired\n',
+    stderr: expect.stringContaining('49 nodes will be retired only if the next list agrees'),
+  });
+  expect((await list(1)).stdout).toBe('1 accepted, 0 stale, 0 rejected; 49 nodes retired\n');
 });
 
 describe('bootwatch send', () => {
