@@ -6,7 +6,7 @@ import { retire } from '../lifetime';
 import type { SubjectState } from '../state';
 import type { Delivery, Folded } from './delivery';
 
-const NODES_AUDITED = 20;
+const NODES_AUDITED = 10;
 
 /** A list that was cut short looks just like a fleet that has shrunk, until the next one. */
 const isSuddenShrink = ({ work: { thresholds } }: Delivery, before: number, after: number) =>
