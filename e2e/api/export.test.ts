@@ -160,6 +160,6 @@ test('a summary of a scan tells when it came back, and an unknown issue is a 404
   }
   const text = await summaryOf({ subject });
   expect(text).toMatch(/: opened\n- .*: fixed\n- .*: came back\n/);
-  expect(text).toContain('"found": "1.6"');
+  expect(text).toContain(`### \`${subject}\` \`a\``);
   await api.answer(404, 'GET', '/issues/0/summary');
 });

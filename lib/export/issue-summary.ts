@@ -4,6 +4,7 @@ import type { Attribution } from '@/lib/contract/attribution';
 import { endingOf } from '@/lib/contract/endings';
 import type { Finding } from '@/lib/contract/findings';
 import type { Issue, IssueEvent } from '@/lib/contract/issues';
+import { inOwnWords } from '@/lib/issues/own-words';
 import { spellsOf } from '@/lib/regions/spells';
 import { affectedNoun, formatCount, formatMinute, listOf, plural } from '@/lib/text/wording';
 import type { IssueFacts } from './issue-facts';
@@ -130,7 +131,7 @@ function why(attribution: Attribution | null): Blocks {
 function sourcesTable({ field, host, sources }: MetadataEvidence) {
   const rows = sources.map(({ name, effective, value, wrong, error }) => [
     code(name),
-    [value, error !== value && error].flatMap((text) => (text ? code(text) : [])).join(', ') || 'none',
+    [value, error].flatMap((text) => (text ? code(text) : [])).join(', ') || 'none',
     // A hostname that was not applied is the host's fault, not the source's.
     [wrong && field !== 'hostname' && '**wrong**', effective && 'in use'].filter(Boolean).join(', '),
   ]);
@@ -138,7 +139,9 @@ function sourcesTable({ field, host, sources }: MetadataEvidence) {
   return table(['Source', code(field), 'Note'], [...rows, ...own]);
 }
 
-function sample({ check, subject, subjectName, key, labels, summary, evidence, lastSeen }: Finding): Blocks {
+function sample(finding: Finding): Blocks {
+  const { check, subject, subjectName, key, labels, lastSeen } = finding;
+  const { summary, evidence } = inOwnWords(finding);
   const named = Object.entries({ name: subjectName, ...labels }).flatMap(([name, value]) =>
     value && ['name', 'region', 'zone', 'image', 'arch'].includes(name) ? `${name} ${code(value)}` : [],
   );
@@ -147,7 +150,7 @@ function sample({ check, subject, subjectName, key, labels, summary, evidence, l
     `Seen ${[formatMinute(lastSeen), ...named].join(', ')}.`,
     prose(summary),
     check.startsWith('metadata.')
-      ? sourcesTable(evidence as unknown as MetadataEvidence)
+      ? sourcesTable(evidence as MetadataEvidence)
       : Object.keys(evidence).length > 0 && jsonBlock(evidence),
   ];
 }

@@ -2,17 +2,24 @@ import { isNodeCheck } from '@/lib/checks/node-titles';
 import type { Issue, LapseReason } from '@/lib/contract/issues';
 import type { Tx } from '@/lib/db/client';
 import { bigintArray, rowsOf, sql } from '@/lib/db/sql';
+import { inOwnWords, type Retold, type Said } from '@/lib/issues/own-words';
 import type { Match } from '@/lib/match/schema';
 import { getAttribution } from '@/lib/queries/attribution';
 import { FINDINGS } from '@/lib/queries/findings';
 import type { Labels } from '@/lib/report/labels';
 import { isRoutedFinding } from './routing';
 
+interface Example extends Pick<Retold, 'summary' | 'remediation'> {
+  subject: string;
+  key: string;
+  labels: Labels;
+}
+
 /** What a message says of an issue. */
 export interface IssueFacts {
   issue: Issue;
   /** One of its findings that are routed to the destination, as severe as the issue if there is such a one. */
-  example: { subject: string; summary: string; remediation: string; labels: Labels } | null;
+  example: Example | null;
   /** What the fault follows across the platform, if that can be told. */
   attribution: string | null;
   /** How its latest ack ended. Without a reason, it was taken back. */
@@ -21,9 +28,10 @@ export interface IssueFacts {
 
 export async function readFacts(tx: Tx, issues: Issue[], match: Match): Promise<IssueFacts[]> {
   const example = (where = sql`true`) => sql`(
-    SELECT json_build_object('subject', coalesce(s.name, s.key), 'summary', summary, 'remediation', remediation, 'labels', f.labels)
+    SELECT json_build_object('subject', coalesce(s.name, s.key), 'labels', f.labels, 'check', f.check_id, 'key', f.key,
+      'cause', f.cause, 'severity', f.severity, 'summary', summary, 'evidence', evidence, 'remediation', remediation)
     FROM ${FINDINGS} WHERE f.issue_id = i.id AND ${isRoutedFinding(match)} AND ${where} LIMIT 1)`;
-  const rows = await rowsOf<Pick<IssueFacts, 'example' | 'lapse'> & { id: string }>(
+  const rows = await rowsOf<Pick<IssueFacts, 'lapse'> & { id: string; example: (Said & Example) | null }>(
     tx,
     sql`
       SELECT id::text, coalesce(${example(sql`f.severity = i.severity`)}, ${example()}) AS example,
@@ -42,7 +50,10 @@ export async function readFacts(tx: Tx, issues: Issue[], match: Match): Promise<
       const { verdict, summary } = await getAttribution(tx, { check, facet: facet ?? undefined, scope, platform });
       summaries.set(key, verdict === 'insufficient' ? null : summary);
     }
-    const { example = null, lapse = null } = byId.get(issue.id) ?? {};
+    const { example: found, lapse = null } = byId.get(issue.id) ?? {};
+    const example = found
+      ? { subject: found.subject, key: found.key, labels: found.labels, ...inOwnWords(found) }
+      : null;
     facts.push({ issue, example, lapse, attribution: summaries.get(key) ?? null });
   }
   return facts;

@@ -1,4 +1,5 @@
 // The words of each message, as plain text. Each channel escapes them in its own way. Pure.
+import { SCAN_PREFIX } from '@/lib/checks/scan';
 import type { Entry } from '@/lib/contract/allowlist';
 import { endingOf } from '@/lib/contract/endings';
 import type { Issue, LapseReason } from '@/lib/contract/issues';
@@ -55,6 +56,12 @@ function extentOf({ subject, check, openFindings, allowlistedFindings, openedAt 
 const lapseOf = (lapse: IssueFacts['lapse']) =>
   lapse?.reason ? `The ack by ${lapse.by} lapsed, because ${LAPSES[lapse.reason]}.` : 'Its ack was taken back.';
 
+/** Only a scan's finding does not name its own key. */
+function introOf({ subject, check }: Issue, example: NonNullable<IssueFacts['example']>) {
+  if (!subject) return example.subject;
+  return check.startsWith(SCAN_PREFIX) ? `For example, ${example.key}` : 'For example';
+}
+
 /** Without an `event`, it tells the issue's state. */
 export function wordIssue(
   { issue, example, attribution, lapse }: IssueFacts,
@@ -76,7 +83,7 @@ export function wordIssue(
       event === 'issue.ack-lapsed' && lapseOf(lapse),
       flapping,
       attribution,
-      example && `${issue.subject ? 'For example' : example.subject}: ${example.summary}`,
+      example && `${introOf(issue, example)}: ${example.summary}`,
     ].flatMap((line) => line || []),
     remediation: example?.remediation || null,
     url,

@@ -15,7 +15,7 @@ export const fieldName = (field: string) => (field === BOOT_IMAGE ? 'the boot im
 const actorNames = (actors: string[]) =>
   listOf(actors.map((actor) => (actor === UNKNOWN_ACTOR ? 'an unknown actor' : actor)));
 
-function summarise(cause: Loop['cause'], evidence: HotLoopEvidence): string {
+export function summarise(cause: string, evidence: HotLoopEvidence): string {
   const { resource, field, actors, rivals = [], rounds, limit, value, gaveUp } = evidence;
   const what = `${fieldName(field)} of ${resource}`;
   if (cause === 'oscillation') return `One name, ${actorNames(actors)}, keeps changing ${what} back and forth.`;

@@ -1,0 +1,121 @@
+// A finding as it may leave the dashboard: in a message, a ticket or the gate's answer. No filter finds every secret,
+// so nothing that a tool or a node wrote is quoted. Names, addresses and numbers are, and errors are retold.
+import { summarise } from '@/lib/checks/controller/failure';
+import type * as Evidence from '@/lib/checks/evidence';
+import { listSome } from '@/lib/checks/metadata/sources';
+import { NODE_ISSUE_TITLES } from '@/lib/checks/node-titles';
+import type { Finding } from '@/lib/contract/findings';
+import { knownCauses } from '@/lib/formats/boot/causes';
+
+export type Said = Pick<Finding, 'check' | 'key' | 'cause' | 'severity' | 'summary' | 'remediation'> & {
+  evidence: object;
+};
+
+export type Retold = Pick<Said, 'summary' | 'remediation' | 'evidence'>;
+
+const NOT_SHOWN = '(see the dashboard)';
+const SCAN_REMEDY =
+  "Read the tool's own message in the dashboard. Then fix it, or allowlist the finding with a reason.";
+
+/** An address, an id or a host's name, or a place such as `West US 2`. */
+const PLAIN_VALUE = /^(?:[\w.:/%(),-]{1,100}|[A-Z][a-z]+ [A-Z]\w+(?: \d)?)$/;
+const FILE_AND_LINE = /^[\w./-]{1,200}:\d{1,7}$/;
+const HTTP_STATUS = /\b(?:HTTP|status)(?: code| error)?:? ([1-5]\d\d)\b/i;
+const AGENT_ERROR =
+  /(?:^|: )(no answer|timeout|cannot connect|the name does not resolve|the connection was dropped|gave no value|curl error \d\d?)$/;
+
+const plain = (value: string) => (PLAIN_VALUE.test(value) ? value : NOT_SHOWN);
+
+/** The known causes that an error names. Empty if it names none. */
+function retell(error: string | null | undefined): string {
+  if (!error) return '';
+  const status = HTTP_STATUS.exec(error)?.[1];
+  return [status && `HTTP ${status}`, AGENT_ERROR.exec(error)?.[1], ...knownCauses(error)].filter(Boolean).join(', ');
+}
+
+const withCause = (what: string, error: string | null | undefined) => [what, retell(error)].filter(Boolean).join(': ');
+
+const titleOf = ({ check, cause }: Said) => NODE_ISSUE_TITLES[check]?.[cause] ?? `${check} fails`;
+
+function ofMetadata(said: Said): Partial<Retold> {
+  const { field, host, sources } = said.evidence as Evidence.MetadataEvidence;
+  const rows = sources.map(({ value, error, ...row }) => ({
+    ...row,
+    value: field === 'error' ? null : value && plain(value),
+    ...(error && { error: retell(error) || 'an error' }),
+  }));
+  const evidence = { field, host: host.map(plain), sources: rows };
+  if (field === 'error') {
+    const failing = rows.filter(({ wrong }) => wrong).map(({ name, error }) => `${name} (${error})`);
+    return { summary: `The node could not read ${listSome(failing)}.`, evidence };
+  }
+  // Its summary quotes only these values, and for a missing interface a MAC.
+  const isPlain =
+    said.cause !== 'nic-missing' && ![...evidence.host, ...rows.map(({ value }) => value)].includes(NOT_SHOWN);
+  if (isPlain) return { summary: said.summary, evidence };
+  const remediation = said.remediation.replace(/(?<=`hostnamectl set-hostname )[^`]*/, 'NAME');
+  return { summary: `${titleOf(said)}.`, remediation, evidence };
+}
+
+function ofBoot(said: Said): Partial<Retold> {
+  const { outcome, elapsedMs, userData, delayMs, error, fetches } = said.evidence as Evidence.BootEvidence;
+  const tries = fetches.map(({ source, atMs, status, error }) => ({
+    source,
+    atMs,
+    status,
+    error: retell(error) || undefined,
+  }));
+  const why = said.check === 'boot.completed' ? error || fetches.findLast((each) => each.error)?.error : null;
+  return {
+    summary: delayMs === undefined ? `${withCause(titleOf(said), why)}.` : said.summary,
+    evidence: { outcome, elapsedMs, userData, delayMs, fetches: tries },
+  };
+}
+
+function ofHotLoop({ cause, evidence }: Said): Partial<Retold> {
+  const loop = evidence as Evidence.HotLoopEvidence;
+  const { resource, field, actors, rounds, gaveUp, writes } = loop;
+  return {
+    summary: summarise(cause, { ...loop, value: null }),
+    evidence: { resource, field, actors, rounds, gaveUp, writes: writes.map(({ at, actor }) => ({ at, actor })) },
+  };
+}
+
+function ofDegraded({ evidence }: Said): Partial<Retold> {
+  const { resource, type, message } = evidence as Evidence.DegradedEvidence;
+  return { summary: `${withCause(`${resource} reports ${type}`, message)}.` };
+}
+
+function ofUnit(said: Said): Partial<Retold> {
+  const { message } = said.evidence as Evidence.UnitEvidence;
+  return { summary: `${withCause(`${said.key} ${titleOf(said)}`, message)}.` };
+}
+
+function ofScan({ severity, evidence }: Said): Partial<Retold> {
+  const { location } = evidence as Evidence.DriftEvidence;
+  const where = location && FILE_AND_LINE.test(location) ? ` at ${location}` : '';
+  return { summary: `The scan found this${where}, with the severity ${severity}.`, remediation: SCAN_REMEDY };
+}
+
+/** These checks quote nobody. */
+const whole = ({ summary, evidence }: Said) => ({ summary, evidence });
+
+/** By a check's id, or else by its area. Of a check that is not here, only the title is told. */
+const RETELLERS: Record<string, (said: Said) => Partial<Retold>> = {
+  metadata: ofMetadata,
+  'boot.completed': ofBoot,
+  'boot.user-data': ofBoot,
+  'boot.metadata-delay': ofBoot,
+  'boot.units': ofUnit,
+  'boot.reported': whole,
+  'controller.hot-loop': ofHotLoop,
+  'controller.degraded': ofDegraded,
+  'source.overdue': whole,
+  'source.clock': whole,
+  drift: ofScan,
+};
+
+export function inOwnWords(said: Said): Retold {
+  const reteller = RETELLERS[said.check] ?? RETELLERS[said.check.replace(/\..*/s, '')];
+  return { summary: `${titleOf(said)}.`, remediation: said.remediation, evidence: {}, ...reteller?.(said) };
+}
