@@ -9,6 +9,7 @@ import { Button, ButtonLink } from '@/components/ui/button';
 import { issueHref } from '@/components/ui/href';
 import { LabelLinks } from '@/components/ui/label-links';
 import type { Finding } from '@/lib/contract/findings';
+import { EraseButton } from './erase-button';
 
 const Labels = ({ labels }: Pick<Finding, 'labels'>) => (
   <LabelLinks
@@ -35,6 +36,7 @@ export function FindingActions({ finding }: { finding: Finding }) {
           Allowlist this finding
         </Button>
       )}
+      <EraseButton finding={finding} />
     </div>
   );
 }

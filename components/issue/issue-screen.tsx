@@ -8,6 +8,7 @@ import { areaOf } from '@/components/evidence/checks';
 import { Evidence } from '@/components/evidence/evidence';
 import { RemedySteps } from '@/components/evidence/remedy-steps';
 import { SummaryButton } from '@/components/export/summary-button';
+import { EraseButton } from '@/components/findings/erase-button';
 import { FindingsTable } from '@/components/findings/findings-table';
 import { IssueStatusBadge } from '@/components/issues/issue-status';
 import { whereOf } from '@/components/issues/wording';
@@ -69,6 +70,9 @@ function Diagnosis({ finding }: { finding: Finding }) {
           <bdi>{finding.summary}</bdi>
         </p>
         <Evidence finding={finding} />
+        <div className="empty:hidden">
+          <EraseButton finding={finding} />
+        </div>
       </Panel>
       {finding.remediation && (
         <Panel title="What to do" padded>

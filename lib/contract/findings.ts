@@ -40,6 +40,11 @@ export const finding = z
   .meta({ id: 'Finding' });
 export type Finding = z.infer<typeof finding>;
 
+export const erased = z.object({
+  findings: z.int().meta({ description: "With a node's other findings from the same kind of report." }),
+});
+export type Erased = z.infer<typeof erased>;
+
 export const findingsQuery = z.object({
   check: textFilter,
   facet: textFilter.meta({ description: "Its issue's `facet`." }),

@@ -24,16 +24,17 @@ export const scrubLabel = (value: string) => scrubName(value, MAX_LABEL_LENGTH);
 const isSecretField = (field: string) => isSecretName(field.replace(/\W*(?:\.value)?$/, ''));
 
 /** A controller's value. A fight over a secret is still seen, since each secret leaves its own mark. */
-export const scrubValue = (field: string, value: string) =>
-  isSecretField(field) && !/^(?:true|false)?$/.test(value) ? hideValue(value, field) : hideSecretsInValue(value, field);
+export function scrubValue({ resource, field }: { resource?: string; field: string }, value: string): string {
+  const isSecret = resource?.startsWith('secrets/') || isSecretField(field);
+  return isSecret && !/^(?:true|false)?$/.test(value) ? hideValue(value, field) : hideSecretsInValue(value, field);
+}
 
 type Holder = Record<string, unknown>;
 type Scrub = (text: string, holder: Holder) => string;
 
-function ofController(text: string, { resource, field }: Holder) {
-  if (typeof field !== 'string') return text;
-  return text && String(resource).startsWith('secrets/') ? hideValue(text, field) : scrubValue(field, text);
-}
+/** A gap has a `from` and a `to` as well, which are times. */
+const ofController: Scrub = (text, holder) =>
+  'field' in holder ? scrubValue(holder as { field: string }, text) : text;
 
 const each = (names: string, scrub: Scrub | null) => names.split(' ').map((name) => [name, scrub] as const);
 

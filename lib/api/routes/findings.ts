@@ -1,6 +1,7 @@
-import { finding, findingsQuery } from '@/lib/contract/findings';
+import { erased, finding, findingsQuery } from '@/lib/contract/findings';
 import { pageOf } from '@/lib/contract/page';
 import { listFindings } from '@/lib/queries/findings';
+import { eraseFindingEvidence, eraseIssueEvidence } from '@/lib/triage/erase';
 import { route } from '../route';
 
 export const findingRoutes = [
@@ -13,5 +14,21 @@ export const findingRoutes = [
     extraQuery: 'labels',
     response: pageOf(finding),
     handle: ({ services, query, labels }) => listFindings(services.db, query, labels),
+  }),
+  route({
+    method: 'delete',
+    path: '/findings/{id}/evidence',
+    summary: 'Erase what a tool or node said in a finding, for good',
+    permission: 'administer',
+    response: erased,
+    handle: ({ services, id }) => eraseFindingEvidence(services, id),
+  }),
+  route({
+    method: 'delete',
+    path: '/issues/{id}/evidence',
+    summary: 'Erase the evidence of every finding of an issue, for good',
+    permission: 'administer',
+    response: erased,
+    handle: ({ services, id }) => eraseIssueEvidence(services, id),
   }),
 ];

@@ -4,6 +4,7 @@ import type { HotLoopEvidence } from '../evidence';
 import type { CheckContext, Failure, Result, Results } from '../result';
 import { namingConditions, rememberCluster } from './cluster';
 import { hotLoopsNamedBy, judgeDegraded } from './conditions';
+import { comparable } from './erased';
 import { fieldName, hotLoopFailure } from './failure';
 import { type FieldNews, judgeField } from './hot-loop';
 import {
@@ -77,7 +78,7 @@ function judgeHotLoops(report: ControllerReport, context: ControllerContext): Re
 
     const namedBy = naming.get(key) ?? [];
     const isNamed = namedBy.length > 0;
-    const { field, verdict } = judgeField(before ?? { writes: [] }, news, { ...context, open, isNamed });
+    const { field, verdict } = judgeField(...comparable(before ?? { writes: [] }, news), { ...context, open, isNamed });
     if (!isDeepStrictEqual(field, before)) memory.set(findingMemoryKey(key), field);
     if (verdict === 'resolved') passes.push(key);
     else if (verdict) {

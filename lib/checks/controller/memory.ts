@@ -51,6 +51,8 @@ export interface FieldMemory {
   released?: 'opted-out' | 'deleted';
   /** Rounds up to this time belong to a finding that was resolved. */
   settledThrough?: number;
+  /** Its values are digests: see erased.ts. */
+  isErased?: boolean;
 }
 
 export interface ClusterMemory {

@@ -17,7 +17,7 @@ export const REPLICAS: FollowedField = { name: 'spec.replicas', path: ['spec', '
 /** Scrubbed before it is cut, since half a secret is harder to find. */
 export function textOf(field: string, value: unknown) {
   const text = field === BOOT_IMAGE ? imageText(value) : asText(value);
-  return valueText(text && scrubValue(field, text));
+  return valueText(text && scrubValue({ field }, text));
 }
 
 export function bootImageField(object: KubeObject): FollowedField[] {

@@ -1,0 +1,6 @@
+import { ADMINS } from './roles';
+
+export default {
+  'DELETE /findings/{id}/evidence': ADMINS,
+  'DELETE /issues/{id}/evidence': ADMINS,
+};

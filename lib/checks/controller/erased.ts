@@ -1,0 +1,33 @@
+// Once a field's evidence has been erased, its values are known only by their digests. They can still be compared, so
+// the fight goes on where it was, and the next report does not bring the secret back.
+import type { FieldValue } from '@/lib/report/controller';
+import { scrubValue } from '@/lib/report/scrub';
+import { hideValue } from '@/lib/text/secrets';
+import { valueText } from './history';
+import type { FieldNews } from './hot-loop';
+import type { FieldMemory } from './memory';
+
+type Place = Pick<FieldNews, 'resource' | 'field'>;
+
+export function erasedValue(place: Place, value: FieldValue): FieldValue {
+  const text = valueText(value);
+  return text ? hideValue(scrubValue(place, text), place.field) : value;
+}
+
+function withoutValues(news: FieldNews): FieldNews {
+  const { writes, state } = news;
+  const erased = (value: FieldValue) => erasedValue(news, value);
+  return {
+    ...news,
+    writes: writes.map((write) => ({ ...write, from: erased(write.from), to: erased(write.to) })),
+    state: state && { ...state, value: erased(state.value), target: erased(state.target) },
+  };
+}
+
+/** What is remembered and what is reported, with the same secrets hidden in both. */
+export function comparable(before: FieldMemory, news: FieldNews): [FieldMemory, FieldNews] {
+  if (before.isErased) return [before, withoutValues(news)];
+  // A target may have been stored before the filter knew its secret, and need not be reported again.
+  const target = before.target && scrubValue(news, before.target);
+  return [target === before.target ? before : { ...before, target }, news];
+}

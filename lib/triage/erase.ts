@@ -1,0 +1,157 @@
+// Erases what tools and nodes said in findings, wherever a copy is kept. Timelines and notifications hold none.
+import { findingMemoryKey, HOT_LOOP } from '@/lib/checks/controller';
+import { erasedValue } from '@/lib/checks/controller/erased';
+import { CLUSTER_MEMORY_KEY } from '@/lib/checks/controller/memory';
+import type { HotLoopEvidence } from '@/lib/checks/evidence';
+import { SCAN_PREFIX } from '@/lib/checks/scan';
+import type { Erased } from '@/lib/contract/findings';
+import { notFound } from '@/lib/contract/problem';
+import { recordAudit } from '@/lib/db/audit';
+import type { Finding } from '@/lib/db/generated/client';
+import { lockAllFindings } from '@/lib/db/locks';
+import type { Acting, Services, Work } from '@/lib/db/services';
+import { bigintArray, rowsOf, sql, writeRows, type Sql } from '@/lib/db/sql';
+import { inTransaction } from '@/lib/db/transaction';
+import { refileFindings } from '@/lib/ingest/findings';
+import { loadWorkset } from '@/lib/ingest/load';
+import { saveWorkset } from '@/lib/ingest/save';
+import { inOwnWords } from '@/lib/issues/own-words';
+import { getIssue } from '@/lib/queries/issues';
+import type { Labels } from '@/lib/report/labels';
+import { scrubKey, scrubLabel } from '@/lib/report/scrub';
+
+const ERASED = '[erased]';
+const ERASED_SCAN = { summary: 'Its evidence was erased.', remediation: '' };
+const FINDINGS_IN_MEMORY = 2000;
+
+/** The fields of evidence and of a controller's memory that hold a sender's text. The rest is what checks go on from. */
+const TEXTS = new Set('error message reason path provisioner client expected found location value host'.split(' '));
+const FIELD_VALUES = new Set(['from', 'to', 'value', 'target']);
+
+const isScan = ({ check }: Finding) => check.startsWith(SCAN_PREFIX);
+const reportKindOf = (check: string) => /^(metadata|boot)\./.exec(check)?.[1];
+
+function withoutTexts(stored: unknown, loop?: HotLoopEvidence): object {
+  return JSON.parse(JSON.stringify(stored), function (this: object, name, value: unknown) {
+    if (name === 'host' && Array.isArray(value)) return value.map(() => ERASED);
+    if (typeof value !== 'string') return value;
+    // A gap has a `from` and a `to` as well.
+    if (loop && FIELD_VALUES.has(name) && !('reason' in this)) return erasedValue(loop, value);
+    return TEXTS.has(name) ? ERASED : value;
+  }) as object;
+}
+
+const loopOf = ({ check, evidence }: Finding) =>
+  check === HOT_LOOP ? (evidence as unknown as HotLoopEvidence) : undefined;
+
+const scrubLabels = (labels: unknown) =>
+  Object.fromEntries(Object.entries(labels as Labels).map(([name, value]) => [name, scrubLabel(value)]));
+
+function erased(finding: Finding) {
+  const evidence = withoutTexts(finding.evidence, loopOf(finding));
+  const words = isScan(finding) ? ERASED_SCAN : inOwnWords({ ...finding, evidence });
+  return { id: String(finding.id), evidence, summary: words.summary, remediation: words.remediation };
+}
+
+const eraseRows = ({ tx }: Work, findings: Finding[]) =>
+  writeRows(
+    tx,
+    findings.map(erased),
+    (rows) => sql`
+      UPDATE findings f SET summary = r.summary, evidence = r.evidence, remediation = r.remediation
+      FROM ${rows} AS r(id bigint, summary text, evidence json, remediation text) WHERE f.id = r.id`,
+  );
+
+/** The node's next report must be judged and kept again, even if it is a repeat. */
+async function eraseReports({ tx }: Work, findings: Finding[]) {
+  for (const kind of ['metadata', 'boot']) {
+    const ids = bigintArray(
+      findings.flatMap((each) => (reportKindOf(each.check) === kind ? Number(each.subjectId) : [])),
+    );
+    await tx.$executeRaw`DELETE FROM snapshots WHERE subject_id = ANY(${ids}) AND kind = ${kind}`;
+    await tx.$executeRaw`
+      UPDATE subjects SET tracking = jsonb_set(tracking - 'steady', ARRAY['newest', ${kind}, 'digest'], '""')
+      WHERE id = ANY(${ids})`;
+  }
+}
+
+async function eraseMemories({ tx }: Work, findings: Finding[]) {
+  for (const finding of findings) {
+    const [loop, { subjectId }] = [loopOf(finding), finding];
+    if (!loop) continue;
+    const keys = [findingMemoryKey(finding.key), CLUSTER_MEMORY_KEY];
+    for (const { key, value } of await tx.memory.findMany({ where: { subjectId, key: { in: keys } } })) {
+      const kept = key === CLUSTER_MEMORY_KEY ? withoutTexts(value) : { ...withoutTexts(value, loop), isErased: true };
+      await tx.memory.update({ where: { subjectId_key: { subjectId, key } }, data: { value: kept } });
+    }
+  }
+}
+
+/** A run's message can quote the same output. */
+async function eraseRuns({ tx }: Work, findings: Finding[]) {
+  const scanned = new Map(
+    findings.filter(isScan).map(({ subjectId, check }) => [`${subjectId} ${check}`, { subjectId, check }]),
+  );
+  for (const where of scanned.values()) {
+    await tx.scanCheck.updateMany({ where: { ...where, message: { not: null } }, data: { message: ERASED } });
+  }
+}
+
+/** A key or label must go on naming its finding, so it loses only what the filter would now hide. */
+async function scrubNames(work: Work, findings: Finding[]) {
+  const changed = new Set<number>();
+  for (const finding of findings.filter(isScan)) {
+    const { id, subjectId, check } = finding;
+    const [key, ownLabels] = [scrubKey(finding.key), scrubLabels(finding.ownLabels)];
+    if (key === finding.key && JSON.stringify(ownLabels) === JSON.stringify(finding.ownLabels)) continue;
+    // It may have closed, and come back under the scrubbed key.
+    const isTaken = (await work.tx.finding.count({ where: { subjectId, check, key, id: { not: id } } })) > 0;
+    const data = { key: isTaken ? `${key} (${id})` : key, ownLabels, labels: scrubLabels(finding.labels) };
+    await work.tx.finding.update({ where: { id }, data });
+    await work.tx.$executeRaw`
+      UPDATE scan_checks SET passed = (passed - ${finding.key}::text) || to_jsonb(${key}::text)
+      WHERE subject_id = ${subjectId} AND check_id = ${check} AND passed @> to_jsonb(${finding.key}::text)`;
+    changed.add(Number(subjectId));
+  }
+  if (changed.size === 0) return;
+  // Other allowlist entries may cover them now.
+  const workset = await loadWorkset(work, sql`id = ANY(${bigintArray(changed)})`);
+  workset.beginStep(work.now);
+  for (const subject of workset.subjects.values()) refileFindings(workset, subject);
+  await saveWorkset(work.tx, workset);
+}
+
+async function eraseWhere(work: Work, chosen: Sql): Promise<Erased> {
+  await lockAllFindings(work.tx);
+  // The findings of one report of a node quote the same errors.
+  const rows = await rowsOf<{ id: number }>(
+    work.tx,
+    sql`
+      SELECT id FROM findings WHERE ${chosen}
+      UNION SELECT f.id FROM findings f JOIN (SELECT subject_id, check_id FROM findings WHERE ${chosen}) c USING (subject_id)
+      WHERE substring(f.check_id, '^(?:metadata|boot)\\.') = substring(c.check_id, '^(?:metadata|boot)\\.')`,
+  );
+  for (let start = 0; start < rows.length; start += FINDINGS_IN_MEMORY) {
+    const ids = rows.slice(start, start + FINDINGS_IN_MEMORY).map(({ id }) => id);
+    const findings = await work.tx.finding.findMany({ where: { id: { in: ids } } });
+    for (const erase of [eraseRows, eraseReports, eraseMemories, eraseRuns, scrubNames]) await erase(work, findings);
+  }
+  return { findings: rows.length };
+}
+
+export const eraseFindingEvidence = (services: Acting<Services>, id: string): Promise<Erased> =>
+  inTransaction(services, async (work) => {
+    const after = await eraseWhere(work, /^\d{1,18}$/.test(id) ? sql`id = ${id}::bigint` : sql`false`);
+    if (after.findings === 0) throw notFound('finding', id);
+    await recordAudit(work, { action: 'finding.erase-evidence', target: id, after });
+    return after;
+  });
+
+/** Resolved findings too. */
+export const eraseIssueEvidence = (services: Acting<Services>, id: string): Promise<Erased> =>
+  inTransaction(services, async (work) => {
+    const issue = await getIssue(work.tx, id);
+    const after = await eraseWhere(work, sql`issue_id = ${Number(issue.id)}`);
+    await recordAudit(work, { action: 'issue.erase-evidence', target: issue.id, after });
+    return after;
+  });
