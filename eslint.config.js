@@ -19,7 +19,7 @@ const LAYERS = [
   ['ingest'],
   ['queries'],
   ['allowlist', 'triage', 'auth', 'gate', 'export', 'doctor', 'notify', 'rejections', 'retention'],
-  ['expiry', 'metrics'],
+  ['expiry', 'clock', 'metrics'],
   ['api'],
   ['server'],
   ['cli'],

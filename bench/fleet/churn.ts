@@ -18,15 +18,16 @@ async function startWithClock(start: number, defer: Defer) {
   const socket = join(temporaryFolder(defer), 'clock');
   const product = await startProduct('postgres', defer, {
     NODE_OPTIONS: `--import=${new URL('clock.js', import.meta.url)}`,
+    BOOTWATCH_CLOCK_SETTLE_SECONDS: '0',
     CLOCK_SOCKET: socket,
     CLOCK_OFFSET: String(start - Date.now()),
   });
   async function moveClockTo(time: number) {
-    // Otherwise the jump would be downtime, in which no node expires.
-    await query(product.databaseUrl, `UPDATE heartbeat SET at = '${iso(time)}'`);
     const connection = connect(socket).resume();
     connection.write(String(time - Date.now()));
     await once(connection, 'close');
+    // Otherwise the jump would be downtime, in which no node expires.
+    await query(product.databaseUrl, `UPDATE heartbeat SET at = '${iso(time)}'; DELETE FROM downtimes`);
   }
   return { product, moveClockTo };
 }

@@ -27,7 +27,7 @@ function aJob(run) {
       onTestFinished(replica.close);
       return replica;
     },
-    makeDue: () => sql(`UPDATE pgboss.job SET start_after = now() WHERE name = $1`),
+    makeDue: (after = '0') => sql(`UPDATE pgboss.job SET start_after = now() + interval '${after}' WHERE name = $1`),
     states: async () =>
       (await sql('SELECT state FROM pgboss.job WHERE name = $1 ORDER BY 1')).map(({ state }) => state),
   };
@@ -69,4 +69,12 @@ test('a stop cuts a run short, and leaves it to be tried again', async () => {
   await soon(() => expect(run).toHaveBeenCalled());
   await replica.close();
   expect(await job.states()).toEqual(['created', 'retry']);
+});
+
+test("a run that was planned while the database's clock was a year ahead does not wait for then", async () => {
+  const run = vi.fn(async () => ({}));
+  const job = aJob(run);
+  await job.start();
+  await job.makeDue('1 year');
+  await soon(() => expect(run).toHaveBeenCalledOnce());
 });

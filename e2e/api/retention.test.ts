@@ -209,6 +209,7 @@ test('a pass gets through many batches and ranges, and stops between two when to
     SELECT n::text, CASE WHEN n % 1000 > 0 THEN ${time(0)}::timestamptz END, 'retired' FROM generate_series(1, ${count}::int) n`;
   let asked = 0;
   const signal = { throwIfAborted: () => expect(++asked, 'stopped').toBeLessThan(7) };
+  await stayUpUntil(4);
   await expect(runRetention({ ...store.at(at(4)), signal }, DEFAULT_RETENTION)).rejects.toThrow('stopped');
   expect(await db().subject.count()).toBe(count - 3 * ROWS_PER_COMMIT);
   await passAt(4);

@@ -10,7 +10,6 @@ import type { Db } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { applyDue } from '@/lib/expiry/due';
-import { startHeartbeat } from '@/lib/expiry/heartbeat';
 import { createIngest } from '@/lib/ingest/queue';
 import { createSift } from '@/lib/ingest/repeats';
 import { packageVersion } from '@/lib/package';
@@ -121,10 +120,9 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
   });
   app.onError((error, { req }) => problemAnswer(toProblem(error, log, `${req.method} ${req.path}`)));
 
-  const stopHeartbeat = await startHeartbeat(db, log);
   return {
     app,
     scrape: createScrape({ db, thresholds, log, identify, monitor }),
-    close: () => Promise.all([stopHeartbeat(), monitor.close()]),
+    close: monitor.close,
   };
 }

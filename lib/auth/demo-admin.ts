@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { createUser, passwordAccount } from './users';
 
 export interface Credentials {
@@ -13,7 +14,7 @@ export async function createDemoAdmin(db: Db): Promise<Credentials> {
   const { email } = credentials;
   const account = await passwordAccount(credentials.password);
   await db.$transaction((tx) =>
-    createUser({ tx, actor: email, now: Date.now() }, { name: 'Demo', email, role: 'admin' }, account),
+    createUser({ tx, actor: email, now: serverNow() }, { name: 'Demo', email, role: 'admin' }, account),
   );
   return credentials;
 }

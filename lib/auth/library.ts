@@ -2,10 +2,12 @@ import { betterAuth, type BetterAuthOptions } from 'better-auth';
 import { prismaAdapter } from 'better-auth/adapters/prisma';
 import { APIError, createAuthEndpoint } from 'better-auth/api';
 import type { Logger } from 'pino';
-import { ROLES } from '@/lib/contract/access';
+import { ROLES, type Role } from '@/lib/contract/access';
 import { PASSWORD_LENGTH } from '@/lib/contract/people';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { DAY_SECONDS } from '@/lib/time';
+import { countAttempt } from './rate-limit';
 
 const SESSION_SECONDS = 14 * DAY_SECONDS;
 const GUESSES = { window: 60, max: 10 };
@@ -43,10 +45,14 @@ export const sharedOptions = ({ db, log, secret, url, trustedProxies, demo }: Au
       session: {
         create: {
           // After the password has been checked, so that only its owner learns that an account is disabled.
-          async before({ userId }) {
-            const data = { lastSignInAt: new Date() };
+          async before({ userId, createdAt, expiresAt }) {
+            const now = new Date(serverNow());
+            const data = { lastSignInAt: now };
             const { count } = await db.user.updateMany({ where: { id: userId, disabled: false }, data });
             if (count === 0) throw new APIError('FORBIDDEN', { message: 'This account is disabled. Ask an admin.' });
+            // The library goes by the machine's clock, which may have jumped.
+            const end = new Date(now.getTime() + expiresAt.getTime() - createdAt.getTime());
+            return { data: { createdAt: now, updatedAt: now, expiresAt: end } };
           },
         },
       },
@@ -77,6 +83,20 @@ const attempts = {
   endpoints: { countAttempt: createAuthEndpoint('/attempts/:kind', { method: 'GET' }, async () => ({})) },
 };
 
+/** As the library's `getSession`, which would delete every session that it is shown while the machine's clock is ahead. */
+const liveSessions = {
+  id: 'live-sessions',
+  endpoints: {
+    getLiveSession: createAuthEndpoint('/live-session', { method: 'GET', requireHeaders: true }, async (request) => {
+      const { authCookies, secret, internalAdapter } = request.context;
+      const token = await request.getSignedCookie(authCookies.sessionToken.name, secret);
+      const found = token ? await internalAdapter.findSession(token) : null;
+      if (!found || found.session.expiresAt.getTime() <= serverNow()) return null;
+      return found as typeof found & { user: { role: Role; disabled: boolean } };
+    }),
+  },
+};
+
 /** better-auth, set up for e-mail and password. lib/server/auth-routes.ts decides which of its endpoints can be reached. */
 export const createAuthLibrary = (options: AuthOptions) =>
   betterAuth({
@@ -91,7 +111,7 @@ export const createAuthLibrary = (options: AuthOptions) =>
     session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
     rateLimit: {
       enabled: true,
-      storage: 'database',
+      customStorage: { consume: (key, rule) => countAttempt(options.db, key, rule, serverNow()) },
       customRules: {
         '/sign-in/email': GUESSES,
         '/attempts/password': GUESSES,
@@ -100,7 +120,7 @@ export const createAuthLibrary = (options: AuthOptions) =>
         '/sign-out': false,
       },
     },
-    plugins: [attempts],
+    plugins: [attempts, liveSessions],
   });
 
 export type AuthLibrary = ReturnType<typeof createAuthLibrary>;

@@ -10,7 +10,7 @@ import { liveLink, newLink } from './links';
 import { requireUser } from './people';
 import { administerPeople, applyChange, changePeople, PASSWORD, type Asked, type Changing } from './users';
 
-const RESET_LINK_HOURS = 24;
+export const RESET_LINK_HOURS = 24;
 
 interface Person {
   id: string;

@@ -1,4 +1,3 @@
-import { isAPIError } from 'better-auth/api';
 import type { Caller } from '@/lib/contract/access';
 import { refuseCrossSiteWrite } from './cross-site';
 import type { AuthLibrary } from './library';
@@ -12,10 +11,7 @@ export interface Sessions {
 export async function sessionOf(library: AuthLibrary, request: Request) {
   const cookie = request.headers.get('cookie');
   if (!cookie) return null;
-  const found = await library.api.getSession({ headers: new Headers({ cookie }) }).catch((error: unknown) => {
-    // The database's own error tells an outage, which is a 503, from a fault.
-    throw (isAPIError(error) && error.cause) || error;
-  });
+  const found = await library.api.getLiveSession({ headers: new Headers({ cookie }) });
   return found && !found.user.disabled ? found : null;
 }
 

@@ -1,4 +1,4 @@
-import { diagnosis, type Diagnosis } from '@/lib/contract/upkeep';
+import { diagnosis, type Diagnosis, type Difference } from '@/lib/contract/upkeep';
 import { plural } from '@/lib/text/wording';
 import { EXIT } from './exit-codes';
 import { remoteServer, withLocalDatabase } from './installation';
@@ -16,13 +16,26 @@ async function askServer(): Promise<Diagnosis> {
 }
 
 async function recountLocal(): Promise<Diagnosis> {
-  const [{ diagnose }, { requireMigrated }] = await Promise.all([import('@/lib/doctor'), import('@/lib/db/migrate')]);
-  return withLocalDatabase(({ db, pool }) => requireMigrated(pool).then(() => diagnose(db)));
+  const [{ examine }, { requireMigrated }, { serverClock }] = await Promise.all([
+    import('@/lib/doctor'),
+    import('@/lib/db/migrate'),
+    import('@/lib/db/clock'),
+  ]);
+  return withLocalDatabase(({ db, pool }) => requireMigrated(pool).then(() => examine(db, serverClock)));
+}
+
+function describe({ of, id, counter, stored, counted }: Difference) {
+  if (of === 'time') return `time: ${id}.${counter} goes up to ${stored}, but it is only ${counted}`;
+  if (of === 'clock') return `clock: the server's machine says ${stored}, but Bootwatch keeps its own time, ${counted}`;
+  return `${of} ${id}: ${counter} is ${JSON.stringify(stored)}, but the rows say ${JSON.stringify(counted)}`;
 }
 
 function printText({ ok, differences, truncated }: Diagnosis) {
-  for (const { of, id, counter, stored, counted } of differences) {
-    print(`${of} ${id}: ${counter} is ${JSON.stringify(stored)}, but the rows say ${JSON.stringify(counted)}`);
+  for (const difference of differences) print(describe(difference));
+  if (differences.some(({ of }) => of === 'time')) {
+    print(
+      "Check this machine's clock. If it is right, the server's was ahead, and a start of the server corrects these times.",
+    );
   }
   if (ok) print('Every counter matches the rows.');
   else print(`${plural(differences.length, 'difference')}${truncated ? ', and more that are not listed' : ''}.`);

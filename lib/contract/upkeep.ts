@@ -21,11 +21,11 @@ export const retentionResult = z.object({
 export type RetentionResult = z.infer<typeof retentionResult>;
 
 const difference = z.object({
-  of: z.enum(['issue', 'region', 'cohort', 'subject', 'entry', 'finding']),
+  of: z.enum(['issue', 'region', 'cohort', 'subject', 'entry', 'finding', 'time', 'clock']),
   id: z.string(),
   counter: z.string(),
   stored: z.unknown(),
-  counted: z.unknown().meta({ description: 'What the rows say.' }),
+  counted: z.unknown().meta({ description: "What the rows say. For a `time` or the `clock`, Bootwatch's time." }),
 });
 export type Difference = z.infer<typeof difference>;
 

@@ -1,10 +1,12 @@
 import type { Diagnosis, Difference } from '@/lib/contract/upkeep';
 import type { Db, Tx } from '@/lib/db/client';
-import { MINUTE_MS } from '@/lib/time';
+import type { Clock } from '@/lib/db/clock';
+import { iso, MINUTE_MS } from '@/lib/time';
 import { coverage, entries } from './allowlist';
 import { compare } from './compare';
 import { cohorts, regions, subjects } from './fleet';
 import { issues } from './issues';
+import { timesAhead } from './times';
 
 const ROWS_LISTED = 100;
 const LONGEST_RECOUNT_MS = 30 * MINUTE_MS;
@@ -27,3 +29,13 @@ async function recountAll(tx: Tx): Promise<Diagnosis> {
 /** Works every counter out again from the rows. It reads one snapshot, so reports may keep arriving. */
 export const diagnose = (db: Db) =>
   db.$transaction(recountAll, { isolationLevel: 'RepeatableRead', timeout: LONGEST_RECOUNT_MS });
+
+/** The recount, and what is or was wrong with the clock. */
+export async function examine(db: Db, clock: Clock): Promise<Diagnosis> {
+  const { now, skew } = clock.read();
+  const jump: Difference = { of: 'clock', id: 'machine', counter: 'time', stored: iso(now + skew), counted: iso(now) };
+  const ahead = await timesAhead(db, () => clock.now());
+  const recount = await diagnose(db);
+  const differences = [...(skew === 0 ? [] : [jump]), ...ahead, ...recount.differences];
+  return { ...recount, ok: differences.length === 0, differences };
+}

@@ -30,6 +30,16 @@ async function openQueue(pool: Pool, log: Logger, { name }: RecurringJob) {
   return boss;
 }
 
+/** The queue goes by the database's clock. What it planned while that was ahead would wait until then. */
+async function bringForward(pool: Pool, { name, everySeconds }: RecurringJob) {
+  await pool.query(
+    `WITH upkeep AS (UPDATE pgboss.version SET maintained_on = NULL WHERE maintained_on > now() + interval '1 minute')
+     UPDATE pgboss.job SET start_after = now()
+     WHERE name = $1 AND state < 'active' AND start_after > now() + make_interval(secs => $2) + interval '1 minute'`,
+    [name, everySeconds],
+  );
+}
+
 /**
  * Runs a job on one replica at a time. It polls by itself: pg-boss's `work` leaves the promise of a job's completion
  * unhandled, which would end the process in a database outage.
@@ -48,6 +58,7 @@ export async function startRecurring(pool: Pool, log: Logger, job: RecurringJob)
   /** Takes the run that is due, if one is, and makes sure that another is waiting. */
   async function claim() {
     boss ??= await openQueue(pool, log, job);
+    await bringForward(pool, job);
     const [due] = await boss.fetch(name);
     await boss.send(name, {}, { startAfter: everySeconds });
     return due;

@@ -22,7 +22,7 @@ interface Line {
 const windowsByLog = new WeakMap<Logger, Map<string, Window>>();
 
 /** For what a caller can make happen at will. The next line of a topic says how many were `skipped` before it. */
-export function logSparingly(log: Logger, { level, topic, key = '', fields, message }: Line, now = Date.now()) {
+export function logSparingly(log: Logger, { level, topic, key = '', fields, message }: Line, now = performance.now()) {
   const windows = windowsByLog.get(log) ?? new Map<string, Window>();
   windowsByLog.set(log, windows);
   let window = windows.get(topic);

@@ -1,6 +1,7 @@
 // What this process has done since it started. Unlike the fleet's gauges, these add up over replicas.
-import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { RejectionGroup } from '@/lib/contract/rejections';
+import { serverClock } from '@/lib/db/clock';
 import { packageVersion } from '@/lib/package';
 import { gaugesIn } from './gauges';
 
@@ -17,6 +18,15 @@ export function createServerMetrics() {
   // Gauges that are named as counters, which promtool refuses. The same numbers are there by type.
   for (const what of ['handles', 'requests', 'resources']) registry.removeSingleMetric(`nodejs_active_${what}_total`);
   gaugesIn(registry)('build_info', 'Always 1, with the version as a label.', [[{ version: packageVersion() }, 1]]);
+
+  new Gauge({
+    name: 'bootwatch_clock_skew_seconds',
+    help: "How far this machine's clock is ahead of Bootwatch's time. 0 unless it has jumped.",
+    registers,
+    collect() {
+      this.set(serverClock.read().skew / 1000);
+    },
+  });
 
   // Plain numbers until a scrape, since the client would hash the labels on every request. Each series starts at 0,
   // so that `increase` sees its first event.

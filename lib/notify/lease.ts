@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { DestinationType } from '@/lib/contract/notifications';
 import type { Db, Tx } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import type { Destination } from '@/lib/db/generated/client';
 import type { Installation } from '@/lib/db/services';
 import { instant, rowsOf, sql } from '@/lib/db/sql';
@@ -10,7 +11,8 @@ import type { Network } from './post';
 import type { Routing } from './routing';
 
 /** Renewed at every step, and far longer than a request may take. */
-const LEASE = sql`clock_timestamp() + interval '45 seconds'`;
+export const LEASE_MS = 45_000;
+const leaseEnd = () => instant(serverNow() + LEASE_MS);
 
 export type DestinationRow = Destination & Routing & { type: DestinationType };
 
@@ -50,10 +52,10 @@ export function claimDestinations({ db, clock }: Notifier): Promise<Lease[]> {
   return rowsOf<Lease>(
     db,
     sql`
-      UPDATE notification_destinations SET lease = ${randomUUID()}, leased_until = ${LEASE}
+      UPDATE notification_destinations SET lease = ${randomUUID()}, leased_until = ${leaseEnd()}
       WHERE id = ANY(ARRAY(
         SELECT id FROM notification_destinations d
-        WHERE coalesce(leased_until < clock_timestamp(), true) AND (
+        WHERE coalesce(leased_until < ${instant(serverNow())}, true) AND (
           review_at <= ${now}
           OR EXISTS (SELECT FROM notification_outbox WHERE destination_id = d.id)
           OR NOT paused AND (
@@ -69,7 +71,7 @@ export function claimDestinations({ db, clock }: Notifier): Promise<Lease[]> {
 export const whileLeased = <Result>(notifier: Notifier, { id, token }: Lease, work: (step: Step) => Promise<Result>) =>
   transact(notifier.db, async (tx) => {
     const isHeld = await tx.$executeRaw`
-      UPDATE notification_destinations SET leased_until = ${LEASE} WHERE id = ${id} AND lease = ${token}`;
+      UPDATE notification_destinations SET leased_until = ${leaseEnd()} WHERE id = ${id} AND lease = ${token}`;
     if (!isHeld) return undefined;
     const destination = (await tx.destination.findUniqueOrThrow({ where: { id } })) as DestinationRow;
     return work({ tx, destination, timing: notifier.timing, now: notifier.clock() });

@@ -1,3 +1,4 @@
+import { serverNow } from '@/lib/db/clock';
 import { randomUUID } from 'node:crypto';
 import type { Delivery } from '@/lib/contract/notifications';
 import { recordAudit } from '@/lib/db/audit';
@@ -26,7 +27,7 @@ export async function sendTest(services: Administering, id: string): Promise<Del
   const content: Content = isMirror(destination)
     ? { alerts: [toAlert(labels, message, { since: now, now, fires: true })] }
     : { envelope: { ...envelopeOf(test), message } };
-  const failure = await transmit({ installation, clock: Date.now }, destination, content);
+  const failure = await transmit({ installation, clock: serverNow }, destination, content);
 
   return inTransaction(services, async ({ tx }) => {
     await findDestination(tx, id);

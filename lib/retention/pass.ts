@@ -1,5 +1,5 @@
 import type { RetentionResult } from '@/lib/contract/upkeep';
-import { beat, beforeUptime, loadDowntimes } from '@/lib/ingest/downtime';
+import { beat, beforeUptime, downtimeBetween, loadDowntimes } from '@/lib/ingest/downtime';
 import { DAY_MS } from '@/lib/time';
 import { deleteRows, type Pass, type Rows } from './batches';
 import { expireSilentNodes, retiredBefore } from './nodes';
@@ -8,16 +8,20 @@ import type { Retention } from './policy';
 
 /** A downtime matters as long as a deadline that it moved, and hardly any is this far off. */
 const DOWNTIME_DAYS = 730;
+/** A downtime may be a clock that jumped ahead, so nothing is deleted for it until Bootwatch has been up this long. */
+const PROVEN_AFTER_MS = 7 * DAY_MS;
 
 /** Applies the retention settings once. Any number of passes may overlap, and one may be cut short anywhere. */
 export async function runRetention(pass: Pass, keep: Retention): Promise<RetentionResult> {
   const { db, now, thresholds } = pass;
-  const daysAgo = (days: number) => now - Math.ceil(days * DAY_MS);
   const remove = (rows: Rows) => deleteRows(pass, rows);
 
   // If the server has only just come back, the downtime must be on record before anyone is called silent.
   await beat(db, now);
-  const silentSince = beforeUptime(await loadDowntimes(db), now, keep.silentNodes * DAY_MS);
+  const downtimes = await loadDowntimes(db);
+  const silentSince = beforeUptime(downtimes, now, keep.silentNodes * DAY_MS);
+  const proven = now - downtimeBetween(downtimes, beforeUptime(downtimes, now, PROVEN_AFTER_MS), now);
+  const daysAgo = (days: number) => proven - Math.ceil(days * DAY_MS);
   const roundsCountFrom = now - Math.max(thresholds.hotLoopWindowSeconds, thresholds.oscillationWindowSeconds) * 1000;
 
   // In this order, since findings hold on to their subjects and issues, and history to its region.
@@ -34,8 +38,8 @@ export async function runRetention(pass: Pass, keep: Retention): Promise<Retenti
       cohorts: await remove(old.emptyCohorts),
       regions: await remove(old.regionsEmptySince(daysAgo(keep.dailyHistory))),
       downtimes: await remove(old.downtimesEndedBefore(Math.min(daysAgo(DOWNTIME_DAYS), silentSince))),
-      sessions: await remove(old.sessionsEndedBefore(now)),
-      links: await remove(old.linksEndedBefore(now)),
+      sessions: await remove(old.sessionsEndedBefore(proven)),
+      links: await remove(old.linksEndedBefore(proven)),
       rateLimits: await remove(old.rateLimitsIdleSince(daysAgo(1))),
     },
   };

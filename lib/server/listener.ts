@@ -62,8 +62,8 @@ export async function listen(
     async drain() {
       if (!server.listening) return;
       server.close();
-      const deadline = Date.now() + DRAIN_MS;
-      while (inFlight > 0 && Date.now() < deadline) await sleep(20);
+      const deadline = performance.now() + DRAIN_MS;
+      while (inFlight > 0 && performance.now() < deadline) await sleep(20);
       // Node would wait for a WebSocket, and for a connection that a browser opened ahead and never used.
       for (const socket of sockets) socket.destroy();
     },

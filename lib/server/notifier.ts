@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serverNow } from '@/lib/db/clock';
+import { serverClock, serverNow } from '@/lib/db/clock';
 import { isUnavailable } from '@/lib/db/transaction';
 import { applyDue } from '@/lib/expiry/due';
 import { claimDestinations } from '@/lib/notify/lease';
@@ -21,6 +21,8 @@ export async function startNotifier({ db, log, settings, installation }: Running
 
   /** Returns how long to wait for the next. */
   async function poll() {
+    // A message cannot be taken back if the time turns out to be wrong.
+    if (serverClock.isUnconfirmed()) return POLL_MS;
     if ((await db.destination.count()) === 0) return IDLE_POLL_MS;
     // An ack ends, and a sender becomes overdue, also when no request arrives.
     await applyDue({ db, thresholds: settings.thresholds, now: serverNow() }).catch(complain);

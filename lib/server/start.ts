@@ -1,4 +1,5 @@
 import { createApi } from '@/lib/api/app';
+import { startHeartbeat } from '@/lib/clock/heartbeat';
 import { openDatabase } from '@/lib/db/open';
 import { captureConsole, createLog } from '@/lib/log';
 import { closable, type Defer } from './closable';
@@ -48,6 +49,9 @@ export function startServer(settings: Settings, options: { pages: PagesMode }): 
     const { db, pool } = database;
     const running = { db, pool, log, settings, installation: { url: settings.publicUrl ?? listener.url, secret } };
 
+    // First, since all else needs to know the time.
+    const { thresholds, clockSettleMs: settleMs, databaseUrl } = settings;
+    defer(await startHeartbeat({ db, log, thresholds, settleMs, isEmbedded: !databaseUrl }));
     const signIn = await startSignIn(running);
     const api = await createApi({ ...running, ...settings, sessions: signIn.sessions });
     defer(() => api.close());

@@ -2,7 +2,8 @@ import { dump } from '@/lib/backup/dump';
 import { spool } from '@/lib/backup/files';
 import { diagnosis, retentionResult } from '@/lib/contract/upkeep';
 import { recordAudit } from '@/lib/db/audit';
-import { diagnose } from '@/lib/doctor';
+import { serverClock } from '@/lib/db/clock';
+import { examine } from '@/lib/doctor';
 import { runRetention } from '@/lib/retention/pass';
 import { API_HEADERS } from '../answers';
 import { route } from '../route';
@@ -42,9 +43,9 @@ export const upkeepRoutes = [
   route({
     method: 'get',
     path: '/doctor',
-    summary: 'Recount every counter from the rows',
+    summary: 'Recount every counter from the rows, and check the clock',
     permission: 'administer',
     response: diagnosis,
-    handle: ({ services }) => diagnose(services.db),
+    handle: ({ services }) => examine(services.db, serverClock),
   }),
 ];

@@ -49,6 +49,7 @@ const variables = z.object({
     .regex(/^[!-~]{8,}$/, 'must be at least 8 ASCII characters, with no spaces')
     .optional(),
   BOOTWATCH_AUTH_SECRET: z.string().min(32, 'must be at least 32 characters: try `openssl rand -hex 32`').optional(),
+  BOOTWATCH_CLOCK_SETTLE_SECONDS: wholeNumber(0, 86_400).default(600),
   BOOTWATCH_LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -100,6 +101,7 @@ export function readSettings(environment: Environment) {
     dataDir: resolve(values.BOOTWATCH_DATA_DIR),
     adminToken: values.BOOTWATCH_ADMIN_TOKEN,
     authSecret: values.BOOTWATCH_AUTH_SECRET,
+    clockSettleMs: values.BOOTWATCH_CLOCK_SETTLE_SECONDS * 1000,
     logLevel: values.BOOTWATCH_LOG_LEVEL,
     thresholds: readThresholds(environment),
     notificationTiming: readNotificationTiming(environment),
