@@ -8,7 +8,7 @@ import type { Finding } from '@/lib/contract/findings';
 export const nodeHref = (subject: string, scope: string | undefined) => href('/nodes/view', { subject, scope });
 
 /** A node has a page. Of a cluster or a repository there are only its findings. */
-export const subjectHref = ({ check, subject, labels: { scope } }: Finding) =>
+export const subjectHref = ({ check, subject, subjectScope: scope }: Finding) =>
   ['metadata', 'boot'].includes(areaOf(check)) ? nodeHref(subject, scope) : href('/findings', { subject, scope });
 
 export function AddNodesLink() {

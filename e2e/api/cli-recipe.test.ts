@@ -87,6 +87,8 @@ test('the recipe in the docs reads the console of every node that never reported
     `${id('aws')} stuck-after-404`,
     `${id('azure')} stuck-after-404`,
     `${id('broken')} never-reported`,
+    // Its console shows a good boot, so it is the agent that is missing.
+    `${id('gcp')} never-reported`,
     `${id('os$(touch x)')} stuck-after-404`,
   ]);
 }, 180_000);

@@ -22,6 +22,7 @@ export const finding = z
     check: z.string(),
     cause: z.string(),
     subject: z.string(),
+    subjectScope: z.string().meta({ description: 'Where its subject is now. `labels` say where it failed.' }),
     subjectName: z.string().nullable(),
     key: z.string(),
     severity,

@@ -31,7 +31,7 @@ export async function selectFindings(db: Tx, where: Sql, limit: number): Promise
     db,
     sql`
       SELECT f.id::text, f.issue_id::text AS "issueId", f.check_id AS "check", f.cause, s.key AS subject,
-        s.name AS "subjectName", f.key, f.severity, f.resolution, f.entry_ids[1]::text AS "allowlistedBy", f.labels,
+        s.scope AS "subjectScope", s.name AS "subjectName", f.key, f.severity, f.resolution, f.entry_ids[1]::text AS "allowlistedBy", f.labels,
         f.summary, f.evidence, f.remediation, ${toMillis(sql`f.first_seen`)} AS "firstSeen",
         ${toMillis(sql`f.opened_at`)} AS "openedAt", ${toMillis(sql`f.last_seen`)} AS "lastSeen",
         ${toMillis(sql`f.resolved_at`)} AS "resolvedAt"
@@ -57,7 +57,9 @@ function conditionsOf(query: FindingsQuery, labels: Labels): Sql[] {
     query.change && changedByLatestScan(query.change),
     severity && sql`f.severity::text IN (${join(severity)})`,
     ...[...placeFilters(query), ...labelFilters].map(
-      ([name, values]) => sql`f.labels ->> ${name}::text IN (${join(values)})`,
+      // A finding that closed before its subject moved keeps the old scope, and is that subject's all the same.
+      ([name, values]) =>
+        sql`${name === 'scope' && subject !== undefined ? sql`s.scope` : sql`f.labels ->> ${name}::text`} IN (${join(values)})`,
     ),
   ].filter((condition) => !!condition);
 }
