@@ -2,8 +2,9 @@ import { Value } from '@/components/evidence/value';
 import { Code } from '@/components/ui/code';
 import { Fact, Facts } from '@/components/ui/facts';
 import type { DriftEvidence } from '@/lib/checks/evidence';
+import { describeLabels } from '@/lib/text/labels';
 
-export function DriftEvidenceView({ expected, found, location, tool, firstRevision }: DriftEvidence) {
+export function DriftEvidenceView({ expected, found, location, tool, run, firstRevision }: DriftEvidence) {
   return (
     <>
       {(expected != null || found != null) && (
@@ -25,6 +26,7 @@ export function DriftEvidenceView({ expected, found, location, tool, firstRevisi
       <Facts>
         <Fact name="Location">{location && <Code>{location}</Code>}</Fact>
         <Fact name="Found by">{tool}</Fact>
+        <Fact name="Run on">{run && <Code>{describeLabels(run)}</Code>}</Fact>
         <Fact name="Since revision">{firstRevision && <Code>{firstRevision}</Code>}</Fact>
       </Facts>
     </>

@@ -14,9 +14,9 @@ import { formatTotal, Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { Segmented } from '@/components/ui/segmented';
 import type { ScanChange } from '@/lib/contract/scans';
+import { hasRun } from '@/lib/report/scan';
 import { DriftTable } from './drift-table';
 import { RetireDialog, type ToRetire } from './retire-dialog';
-import { hasRun } from './scan-state';
 import { ScanTable } from './scan-table';
 
 const SCANS_PER_PAGE = 10;
@@ -29,6 +29,7 @@ const VIEWS = [
 
 const FILTERS = {
   subject: parseAsString,
+  scope: parseAsString,
   check: parseAsString,
   change: parseAsStringLiteral<ScanChange>(['new', 'fixed']),
 };
@@ -38,12 +39,12 @@ function NoDrift() {
   return (
     <Loaded query={useScans({ limit: SCANS_PER_PAGE }).query}>
       {({ items }) =>
-        items.some((scan) => scan.overdueSince || !hasRun(scan)) ? (
+        items.some((scan) => scan.overdueSince || scan.isOld || !hasRun(scan)) ? (
           <EmptyState
             icon={CircleHelp}
             tone="warning"
             title="Nothing is open, but not every check has run"
-            detail="A scan that failed, was skipped or is overdue says nothing about drift."
+            detail="A scan that failed, was skipped, is overdue or is old says nothing about drift."
           />
         ) : (
           <NothingOpen kind="scan" title="No drift" />

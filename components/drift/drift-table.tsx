@@ -49,7 +49,9 @@ const COLUMNS: Column<Finding>[] = [
   {
     header: 'Where',
     className: 'max-xl:hidden',
-    cell: ({ row: { original } }) => <Where subject={original.subject} check={original.check} />,
+    cell: ({ row: { original } }) => (
+      <Where {...original} scope={original.labels.scope} labels={evidenceOf<DriftEvidence>(original).run} />
+    ),
   },
   {
     header: 'Expected',

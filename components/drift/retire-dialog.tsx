@@ -1,22 +1,27 @@
 import { useMutation } from '@tanstack/react-query';
 import { toast } from 'sonner';
 import { retire } from '@/components/api/nodes';
+import { retireRun } from '@/components/api/scans';
 import { Dialog } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
 import { Fact, Facts } from '@/components/ui/facts';
 import { Notice } from '@/components/ui/notice';
+import type { Scan } from '@/lib/contract/scans';
+import { describeLabels } from '@/lib/text/labels';
 import { plural } from '@/lib/text/wording';
 
-/** Without a `check`, the whole repository. */
+/** Without a `run`, the whole repository. */
 export interface ToRetire {
   subject: string;
-  check?: string;
+  scope: string;
+  run?: Scan;
 }
 
-export function RetireDialog({ subject, check, onClose }: ToRetire & { onClose: () => void }) {
+export function RetireDialog({ subject, scope, run, onClose }: ToRetire & { onClose: () => void }) {
+  const check = run?.check;
   const thing = check ? 'check' : 'repository';
   const { mutate, error, isPending } = useMutation({
-    mutationFn: () => retire(check ? { subject, check } : { subject }),
+    mutationFn: () => (run ? retireRun(run) : retire({ subject, scope })),
     onSuccess({ findings }) {
       toast(`The ${thing} is retired, with ${plural(findings, 'open finding')}.`);
       onClose();
@@ -30,10 +35,12 @@ export function RetireDialog({ subject, check, onClose }: ToRetire & { onClose: 
     >
       <Facts>
         <Fact name="Repository">{subject}</Fact>
+        <Fact name="Scope">{scope}</Fact>
         <Fact name="Check">{check ?? 'All of them'}</Fact>
+        <Fact name="Run on">{run && describeLabels(run.labels)}</Fact>
       </Facts>
-      {check && <p className="text-muted">The repository still owes any scan that it has promised.</p>}
-      {[subject, check].some((name) => name?.includes('*')) && (
+      {check && <p className="text-muted">Its runs with other labels stay.</p>}
+      {[subject, scope, check].some((name) => name?.includes('*')) && (
         <Notice tone="warning">The * in this name stands for any text: everything that fits it is retired too.</Notice>
       )}
       <DialogForm

@@ -7,12 +7,13 @@ import { Fact, Facts } from '@/components/ui/facts';
 import { href } from '@/components/ui/href';
 import { BothTimes } from '@/components/ui/time';
 import type { Scan, ScanChange } from '@/lib/contract/scans';
+import { hasRun } from '@/lib/report/scan';
+import { describeLabels } from '@/lib/text/labels';
 import type { ToRetire } from './retire-dialog';
-import { hasRun } from './scan-state';
 
 /** The open findings, or those of a `change`. A run that did not happen has no zero to show. */
 export function ScanCount({ scan, change }: { scan: Scan; change?: ScanChange }) {
-  const { subject, check } = scan;
+  const { subject, scope, check } = scan;
   const count = scan[`${change ?? 'open'}Findings`];
   if (count === 0 && !hasRun(scan)) {
     return (
@@ -23,12 +24,16 @@ export function ScanCount({ scan, change }: { scan: Scan; change?: ScanChange })
     );
   }
   return (
-    <CountLink count={count} of={`${change ?? 'open'} findings`} href={href('/drift', { subject, check, change })} />
+    <CountLink
+      count={count}
+      of={`${change ?? 'open'} findings`}
+      href={href('/drift', { subject, scope, check, change })}
+    />
   );
 }
 
 export function ScanDetails({ scan, onRetire }: { scan: Scan; onRetire: (target: ToRetire) => void }) {
-  const { subject, check, message, tool, revision, observedAt, completedAt, overdueSince } = scan;
+  const { subject, scope, labels, message, tool, revision, observedAt, completedAt, overdueSince } = scan;
   const mayRetire = useMay('triage');
   return (
     <div className="flex flex-col gap-3">
@@ -39,6 +44,8 @@ export function ScanDetails({ scan, onRetire }: { scan: Scan; onRetire: (target:
           <BothTimes at={observedAt} />
         </Fact>
         <Fact name="Last completed">{completedAt ? <BothTimes at={completedAt} /> : 'Never'}</Fact>
+        <Fact name="Scope">{scope}</Fact>
+        <Fact name="Run on">{Object.keys(labels).length > 0 && <Code>{describeLabels(labels)}</Code>}</Fact>
         <Fact name="Tool">{tool}</Fact>
         <Fact name="Revision">{revision && <Code>{revision}</Code>}</Fact>
         <Fact name="New">
@@ -50,10 +57,10 @@ export function ScanDetails({ scan, onRetire }: { scan: Scan; onRetire: (target:
       </Facts>
       {mayRetire && (
         <div className="flex flex-wrap gap-2">
-          <Button small icon={Archive} onClick={() => onRetire({ subject, check })}>
+          <Button small icon={Archive} onClick={() => onRetire({ subject, scope, run: scan })}>
             Retire this check
           </Button>
-          <Button small icon={Archive} onClick={() => onRetire({ subject })}>
+          <Button small icon={Archive} onClick={() => onRetire({ subject, scope })}>
             Retire the repository
           </Button>
         </div>

@@ -1,14 +1,14 @@
 import { AlarmClock, CircleCheck, CircleDashed, CircleSlash, CircleX, ShieldCheck, TriangleAlert } from 'lucide-react';
 import { StateBadge, type BadgeLook } from '@/components/ui/badge';
 import type { Scan } from '@/lib/contract/scans';
-
-export const hasRun = ({ status }: Scan) => status === 'complete' || status === 'partial';
+import { hasRun } from '@/lib/report/scan';
 
 /** Only a complete scan that is on time can be clean. */
 function looksOf(scan: Scan): BadgeLook[] {
-  const { status, overdueSince, openFindings, allowlistedFindings } = scan;
+  const { status, overdueSince, isOld, openFindings, allowlistedFindings } = scan;
   const looks: BadgeLook[] = [];
   if (overdueSince) looks.push({ label: 'Overdue', tone: 'critical', icon: AlarmClock });
+  else if (isOld) looks.push({ label: 'Old', tone: 'warning', icon: AlarmClock });
   if (status === 'failed') looks.push({ label: 'Failed', tone: 'critical', icon: CircleX });
   if (status === 'skipped') looks.push({ label: 'Skipped', tone: 'warning', icon: CircleSlash });
   if (status === 'partial') looks.push({ label: 'Partial', tone: 'neutral', icon: CircleDashed });

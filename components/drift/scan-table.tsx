@@ -2,9 +2,10 @@ import { Code } from '@/components/ui/code';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { RelativeTime } from '@/components/ui/time';
 import type { Scan } from '@/lib/contract/scans';
+import { hasRun } from '@/lib/report/scan';
 import type { ToRetire } from './retire-dialog';
 import { ScanCount, ScanDetails } from './scan-details';
-import { hasRun, ScanState } from './scan-state';
+import { ScanState } from './scan-state';
 import { Where } from './where';
 
 function LatestRun({ scan: { observedAt, tool, revision, message } }: { scan: Scan }) {
@@ -38,7 +39,7 @@ function LastCompleted({ scan }: { scan: Scan }) {
 const COLUMNS: Column<Scan>[] = [
   {
     header: 'Repository and check',
-    cell: ({ row: { original } }) => <Where subject={original.subject} check={original.check} strong />,
+    cell: ({ row: { original } }) => <Where {...original} strong />,
   },
   { header: 'State', className: 'w-24 lg:w-40', cell: ({ row }) => <ScanState scan={row.original} /> },
   { header: 'Latest run', className: 'max-xl:hidden', cell: ({ row }) => <LatestRun scan={row.original} /> },
@@ -65,7 +66,7 @@ export const ScanTable = ({ scans, onRetire }: { scans: Scan[]; onRetire: (targe
     label="Scans"
     columns={COLUMNS}
     items={scans}
-    idOf={({ subject, check }) => JSON.stringify([subject, check])}
+    idOf={({ subject, scope, check, target }) => JSON.stringify([subject, scope, check, target])}
     details={(scan) => <ScanDetails scan={scan} onRetire={onRetire} />}
   />
 );

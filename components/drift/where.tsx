@@ -1,30 +1,44 @@
 import clsx from 'clsx';
 import { href } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
+import { describeLabels } from '@/lib/text/labels';
 
 interface WhereProps {
   subject: string;
+  scope: string | undefined;
   check: string;
+  /** Those of the run. */
+  labels?: Record<string, string>;
   /** For the column that names its row. */
   strong?: boolean;
 }
 
 /** A repository and a check, each as a link that filters by it. */
-export const Where = ({ subject, check, strong }: WhereProps) => (
-  <>
-    <Link
-      href={href('/drift', { subject })}
-      title={subject}
-      className={clsx('block truncate leading-6 hover:underline', strong && 'font-medium')}
-    >
-      <bdi>{subject}</bdi>
-    </Link>
-    <Link
-      href={href('/drift', { check })}
-      title={check}
-      className="block truncate text-xs/6 text-muted hover:underline"
-    >
-      <bdi>{check.replace('drift.', '')}</bdi>
-    </Link>
-  </>
-);
+export function Where({ subject, scope, check, labels = {}, strong }: WhereProps) {
+  const target = describeLabels(labels);
+  const inScope = scope && scope !== 'default' ? ` in ${scope}` : '';
+  return (
+    <>
+      <Link
+        href={href('/drift', { subject, scope })}
+        title={subject + inScope}
+        className="flex flex-wrap gap-x-1 leading-6 hover:underline"
+      >
+        <bdi className={clsx('truncate', strong && 'font-medium')}>{subject}</bdi>
+        {inScope && <bdi className="truncate text-muted">{inScope}</bdi>}
+      </Link>
+      <Link
+        href={href('/drift', { check })}
+        title={check}
+        className="block truncate text-xs/6 text-muted hover:underline"
+      >
+        <bdi>{check.replace('drift.', '')}</bdi>
+      </Link>
+      {target && (
+        <p title={target} className="truncate font-mono text-xs text-muted">
+          <bdi>{target}</bdi>
+        </p>
+      )}
+    </>
+  );
+}

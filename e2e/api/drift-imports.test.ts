@@ -54,7 +54,7 @@ test.each([
     await expect(upload(fixture(name).slice(0, -9), query)).rejects.toMatchObject({ status: 400 });
     expect(await ids()).toEqual(first);
 
-    await upload(clean, query);
+    await upload(clean, { ...query, exitCode: 0 });
     expect(await ids()).toEqual([]);
   },
 );

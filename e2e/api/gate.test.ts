@@ -43,7 +43,7 @@ test('it cannot pass by accident', async () => {
   expect(await gate({ subject, require: 'drift.pins:unheard-of' })).toEqual(['not-run']);
   await api.send(scan(subject, 50, { checks: [{ name: 'plan', status: 'failed', message: 'no credentials' }] }));
   expect((await api.get('/gate', { subject })).reasons).toMatchObject([
-    { message: expect.stringContaining('no credentials') },
+    { message: 'drift.plan failed to run in its latest scan.', link: `/drift?subject=${subject}&scope=default` },
   ]);
   expect(await gate({ subject, require: 'drift.pins' })).toEqual([]);
   await api.answer(422, 'GET', '/gate');

@@ -71,3 +71,23 @@ test('a viewer pages through a large scan, and cannot retire it', async ({ page,
   await expect(page.getByRole('term').filter({ hasText: 'Last completed' })).toBeVisible();
   await expect(page.getByRole('button', { name: /Retire/ })).toHaveCount(0);
 });
+
+test('each target and each scope has its own row, and is retired alone', async ({ page, send, scope }) => {
+  const on = (labels, keys) => ({ ...orphanPins(scope, keys), labels: { scope, ...labels } });
+  await send(on({ os: 'windows' }, ['a']));
+  await send(on({ os: 'linux' }, []));
+  await send(on({ scope: `${scope}-b` }, ['b']));
+  const [scans, findings] = [rowsOf(page, 'Scans'), rowsOf(page, 'Drift')];
+  await page.goto(`/drift?subject=${scope}/release`);
+  await expect(scans).toHaveCount(3);
+  await expect(scans.filter({ hasText: 'os=linux' })).toContainText('Clean');
+  const windows = scans.filter({ hasText: 'os=windows' });
+  await windows.getByRole('link', { name: `${scope}/release` }).click();
+  await expect(scans).toHaveCount(2);
+  await expect(findings).toHaveText([/os=windows/]);
+
+  await windows.getByRole('button', { name: 'Details' }).click();
+  await page.getByRole('button', { name: 'Retire this check' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Retire check' }).click();
+  await expect(scans).toHaveText([/os=linux/]);
+});

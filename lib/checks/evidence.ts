@@ -78,7 +78,9 @@ export interface DegradedEvidence {
 }
 
 /** `drift.*`. */
-export interface DriftEvidence extends Pick<ScanFinding, 'expected' | 'found' | 'location'> {
+export interface DriftEvidence extends Pick<ScanFinding, 'expected' | 'found' | 'location' | 'sample' | 'ignoring'> {
+  /** The labels of the run that found it. */
+  run?: Record<string, string>;
   tool?: string;
   /** The revision in which the finding appeared. */
   firstRevision?: string;

@@ -1,6 +1,7 @@
 import type { Resolution } from '@/lib/contract/findings';
 import type { Severity } from '@/lib/report/fields';
 import type { Labels } from '@/lib/report/labels';
+import type { Target } from './scan-target';
 import type { Thresholds } from './thresholds';
 
 export interface Failure<Evidence extends object = object> {
@@ -24,8 +25,8 @@ export interface Result<Evidence extends object = object> {
   failures: Failure<Evidence>[];
   /** `rest` passes every key that does not fail. */
   passes: 'rest' | readonly string[];
-  /** Keys that stay as they are, whatever `passes` says. */
-  except?: readonly string[];
+  /** For a check that runs on several targets, each with findings of its own. */
+  target?: Target;
   /** How the findings that `passes` covers end, where the check did not see them pass. */
   endsAs?: Extract<Resolution, 'superseded' | 'stopped' | 'unreported'>;
 }

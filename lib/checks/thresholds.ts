@@ -20,6 +20,7 @@ export const DEFAULT_THRESHOLDS = {
   ackGrowthFactor: 2,
   ackGrowthFindings: 10,
   entryStaleDays: 30,
+  gateMaxAgeSeconds: 2_592_000,
 };
 
 export type Thresholds = typeof DEFAULT_THRESHOLDS;

@@ -1,16 +1,19 @@
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { FieldError } from '@/lib/contract/problem';
 import { findFormat, unknownFormat } from '@/lib/formats';
 import { type Format, FormatError, type ReportBody } from '@/lib/formats/format';
-import { readBody, toReport } from '@/lib/formats/import';
+import { failedRun, readBody, toReport } from '@/lib/formats/import';
 import { mergeBodies } from '@/lib/formats/merge';
 import { type ImportParameters, parseParameters } from '@/lib/formats/parameters';
-import { type CheckoutOptions, isAbsolute } from '@/lib/formats/scan/checkout';
 import type { Report } from '@/lib/report';
 import { validateReport } from '@/lib/report/body';
+import { normalizeLabels } from '@/lib/report/labels';
+import { isAbsolute } from '@/lib/text/paths';
 import { formatCount, plural } from '@/lib/text/wording';
 import { type ImportFlags, parametersOf } from './import-options';
 import { type Input, openInputs } from './inputs';
+import { withKolaReruns } from './kola-reruns';
 import { note } from './terminal';
 
 type Conversion = { origin: string } & ({ report: Report } | { problem: string | FieldError });
@@ -38,14 +41,20 @@ function planFiles(format: Format, inputs: Input[], given: [string, string][]) {
   return plans;
 }
 
-/** A root that is absolute is taken as given, since the tool may have run on another system. */
-function inCheckout(format: Format, folder = '.'): Format {
-  const checkout: Pick<CheckoutOptions, 'root'> = { root: isAbsolute(folder) ? folder : resolve(folder) };
-  return { ...format, read: (file, options) => format.read(file, { ...options, ...checkout }) };
+/** A tool that died may have left no file, which says no less than an empty one. */
+async function openFiles(format: Format, paths: string[], { exitCode = '0' }: ImportFlags): Promise<Input[]> {
+  const isLost = (path: string) =>
+    format.kind === 'scan' && Number(exitCode) !== 0 && path !== '-' && !existsSync(path);
+  const lost = paths.find(isLost);
+  if (lost) {
+    return [{ name: lost, isStandardInput: false, read: () => Promise.reject(new FormatError('It left no file.')) }];
+  }
+  const inputs = await openInputs(paths);
+  return format.name === 'kola' ? withKolaReruns(inputs) : inputs;
 }
 
-function finish(origin: string, body: ReportBody, parameters: ImportParameters, now: Date): Conversion {
-  const outcome = validateReport(toReport(body, parameters, now));
+function checked(origin: string, report: Report): Conversion {
+  const outcome = validateReport(report);
   return 'report' in outcome ? { origin, report: outcome.report } : { origin, problem: outcome };
 }
 
@@ -54,30 +63,38 @@ function finish(origin: string, body: ReportBody, parameters: ImportParameters, 
  * none if any is unreadable: sent apart or in part, they would retire or resolve each other's items.
  */
 export async function convertFiles(formatName: string, paths: string[], flags: ImportFlags): Promise<Conversion[]> {
-  const named = findFormat(formatName);
-  if (!named) throw new Error(unknownFormat(formatName));
-  const format = inCheckout(named, flags.root);
-  const plans = planFiles(format, await openInputs(paths), parametersOf(flags));
+  const format = findFormat(formatName);
+  if (!format) throw new Error(unknownFormat(formatName));
+  const given = parametersOf(flags);
+  // A root that is absolute is taken as given, since the tool may have run on another system.
+  const { root = '.' } = flags;
+  if (format.kind === 'scan') given.push(['root', isAbsolute(root) ? root : resolve(root)]);
+  const plans = planFiles(format, await openFiles(format, paths, flags), given);
   const now = new Date();
   const refused: Conversion[] = [];
   const read: { origin: string; body: ReportBody; parameters: ImportParameters }[] = [];
   for (const [index, { input, parameters }] of plans.entries()) {
     if (index > 0 && index % PROGRESS_EVERY_FILES === 0)
       note(`Read ${formatCount(index)} of ${plural(plans.length, 'file')}`);
+    const origin = input.name;
     try {
-      read.push({ origin: input.name, body: readBody(format, await input.read(), parameters, now), parameters });
+      read.push({ origin, body: readBody(format, await input.read(), parameters, now), parameters });
     } catch (error) {
       if (!(error instanceof FormatError)) throw error;
-      refused.push({ origin: input.name, problem: error.message });
+      const failed = failedRun(format, error, parameters, now);
+      // Where the exit code explains the file, the import has done its job.
+      if (!failed || !parameters.exitCode) refused.push({ origin, problem: error.message });
+      if (failed) return [...refused, checked(origin, failed)];
     }
   }
 
   const [first] = read;
-  const merged = plans.length > 1 ? mergeBodies(read.map(({ body }) => body)) : undefined;
+  const bodies = read.map(({ body }) => body);
+  const merged = plans.length > 1 && mergeBodies(bodies, normalizeLabels(first?.parameters.fields.labels));
   if (!first || !merged)
-    return [...refused, ...read.map((each) => finish(each.origin, each.body, each.parameters, now))];
+    return [...refused, ...read.map((each) => checked(each.origin, toReport(each.body, each.parameters, now)))];
   const origin = read.length > 1 ? `${first.origin} and ${plural(read.length - 1, 'other file')}` : first.origin;
-  if (refused.length === 0) return [finish(origin, merged, first.parameters, now)];
+  if (refused.length === 0) return merged.map((body) => checked(origin, toReport(body, first.parameters, now)));
   return [
     ...refused,
     { origin, problem: `Left out, since the files make one ${format.kind} and it would not be whole.` },

@@ -12,6 +12,7 @@ import { print } from './terminal';
 
 export interface GateOptions {
   subject?: string;
+  scope?: string;
   scan?: string;
   require?: string;
   maxAge?: string;
@@ -41,10 +42,11 @@ const WRITERS = {
   ],
 };
 
-export async function runGate({ subject, scan, require, maxAge, format }: GateOptions): Promise<ExitCode> {
+export async function runGate({ subject, scope, scan, require, maxAge, format }: GateOptions): Promise<ExitCode> {
   if (!subject && !scan) throw new Error('Give --subject, or --scan for a pull request.');
   // An unset variable in a CI file must not quietly loosen the gate.
   if (require?.split(',').some((piece) => !piece.trim())) throw new Error('--require has an empty value.');
+  if (scope?.trim() === '') throw new Error('--scope is empty.');
   if (maxAge !== undefined && !(Number(maxAge) > 0)) throw new Error('--max-age must be a number of seconds above 0.');
 
   const settings = connectionSettings();
@@ -53,7 +55,7 @@ export async function runGate({ subject, scan, require, maxAge, format }: GateOp
   // Read here, so that its secrets stay on this machine.
   const report = input && JSON.stringify(readScan(await input.read()));
   const upload = report && { body: gzipSync(report), headers: { 'content-encoding': 'gzip' } };
-  const query = { subject, require, maxAge };
+  const query = { subject, scope, require, maxAge };
   const parsed = gateAnswer.safeParse(
     await withRetries(() => request(upload ? 'POST' : 'GET', '/gate', { query, ...upload }), settings),
   );

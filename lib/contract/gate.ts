@@ -6,11 +6,15 @@ export const proposalQuery = z.object({
   require: exactText(8000)
     .optional()
     .meta({ description: '`CHECK` or `CHECK:KEY`, with commas between them. By default, every scan check reported.' }),
-  maxAge: z.coerce.number().positive().optional().meta({ description: 'How old a required scan may be, in seconds.' }),
+  scope: scopeName.optional(),
+  maxAge: z.coerce.number().positive().optional().meta({
+    description:
+      'How old a required scan may be, in seconds. By default, twice the interval that it promised, or else 30 days.',
+  }),
 });
 export type ProposalQuery = z.infer<typeof proposalQuery>;
 
-export const gateQuery = proposalQuery.extend({ subject: subjectId, scope: scopeName.optional() });
+export const gateQuery = proposalQuery.extend({ subject: subjectId });
 export type GateQuery = z.infer<typeof gateQuery>;
 
 const reason = z.object({

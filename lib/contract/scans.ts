@@ -8,7 +8,10 @@ export type ScanChange = (typeof SCAN_CHANGES)[number];
 export const scan = z
   .object({
     subject: z.string(),
+    scope: z.string(),
     check: z.string(),
+    target: z.string().meta({ description: 'Stands for `labels`. A check has one latest run on each target.' }),
+    labels: z.record(z.string(), z.string()).meta({ description: "Its report's, without the scope." }),
     status: z.enum(['complete', 'partial', 'failed', 'skipped']),
     message: z.string().nullable(),
     tool: z.string().nullable(),
@@ -18,11 +21,12 @@ export const scan = z
     openFindings: z.int().meta({ description: 'Allowlisted ones included.' }),
     allowlistedFindings: z.int(),
     newFindings: z.int().meta({ description: 'The open findings that the latest run opened, or opened again.' }),
-    fixedFindings: z.int().meta({ description: 'The findings that the latest run resolved.' }),
-    overdueSince: timestamp.nullable().meta({ description: 'Set while the subject owes a scan that it promised.' }),
+    fixedFindings: z.int().meta({ description: 'The findings that the latest run saw fixed.' }),
+    isOld: z.boolean().meta({ description: 'It promised no next run, and is too old for the gate.' }),
+    overdueSince: timestamp.nullable().meta({ description: 'Set while the next run that it promised is overdue.' }),
   })
   .meta({ id: 'Scan' });
 export type Scan = z.infer<typeof scan>;
 
-export const scansQuery = z.object({ subject: textFilter, check: textFilter, ...pageQuery });
+export const scansQuery = z.object({ subject: textFilter, scope: textFilter, check: textFilter, ...pageQuery });
 export type ScansQuery = z.infer<typeof scansQuery>;

@@ -1,10 +1,20 @@
 import { z } from 'zod';
 import { matchFields } from '@/lib/match/schema';
 import { scopeName } from '@/lib/report/envelope';
+import { exactText } from '@/lib/report/fields';
 
 const match = matchFields.refine((given) => Object.keys(given).length > 0, 'must name a subject, a check or a label');
 
 export const retireInput = z.strictObject({ match });
+
+export const retireRunInput = retireInput
+  .extend({
+    target: exactText(64).optional().meta({ description: "Only this run of the match's check: see `GET /scans`." }),
+  })
+  .refine((given) => given.target === undefined || 'check' in given.match, {
+    path: ['target'],
+    error: 'needs a check in the match',
+  });
 
 export const moveInput = z.strictObject({ match, to: scopeName.meta({ description: 'The new scope.' }) });
 export type MoveInput = z.infer<typeof moveInput>;

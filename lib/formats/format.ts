@@ -3,6 +3,9 @@ import type { Report, ReportKind } from '@/lib/report';
 /** The file cannot be read as the format. The message says why, and never quotes what may be secret. */
 export class FormatError extends Error {}
 
+/** The file is empty or cut off, as a tool that dies leaves it. */
+export class UnfinishedFile extends FormatError {}
+
 export interface ImportOptions {
   /** When the file was made, as RFC 3339. */
   observedAt: string;
@@ -10,6 +13,8 @@ export interface ImportOptions {
   checks?: string[];
   /** The exit code of the tool that wrote the file. */
   exitCode?: number;
+  /** The checkout that the tool ran in, to cut from its paths. */
+  root?: string;
   /** The sender says that the file is a whole inventory. */
   complete?: boolean;
   /** The sender's labels, for formats whose keys need what the file lacks. */
@@ -27,5 +32,7 @@ export interface Format<Kind extends ReportKind = ReportKind> {
   kind: Kind;
   /** What to feed it, in one line: usually the command that writes the file. */
   description: string;
+  /** The check of a scan whose file does not name it. */
+  checkOf?(options: ImportOptions): string;
   read(file: Uint8Array, options: ImportOptions): ReportBody<Kind>;
 }

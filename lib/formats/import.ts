@@ -1,8 +1,11 @@
 import type { Report } from '@/lib/report';
 import { normalizeLabelName, normalizeLabels } from '@/lib/report/labels';
+import { unnamedCheck } from '@/lib/report/scan';
 import { isRecord } from '@/lib/text/json-values';
-import type { Format, ReportBody } from './format';
+import { type Format, type FormatError, type ImportOptions, type ReportBody, UnfinishedFile } from './format';
 import type { Fields, ImportParameters } from './parameters';
+import { fitCheckName } from './scan/identity';
+import { failedCheck } from './scan/outcome';
 
 function overlay(under: Fields, over: Fields): Fields {
   const merged = { ...under };
@@ -13,11 +16,26 @@ function overlay(under: Fields, over: Fields): Fields {
   return merged;
 }
 
+function optionsOf({ fields, checks, exitCode, root }: ImportParameters, now: Date): ImportOptions {
+  const { observedAt = now.toISOString(), complete, labels } = fields;
+  return { observedAt, checks, exitCode, root, complete, labels: normalizeLabels(labels) };
+}
+
 /** What the file says. Throws a FormatError if it cannot be read. */
 export function readBody(format: Format, file: Uint8Array, parameters: ImportParameters, now: Date): ReportBody {
-  const { fields, checks, exitCode } = parameters;
-  const { observedAt = now.toISOString(), complete, labels } = fields;
-  return format.read(file, { observedAt, checks, exitCode, complete, labels: normalizeLabels(labels) });
+  const body = format.read(file, optionsOf(parameters, now));
+  return body.kind === 'scan' ? { ...body, format: format.name } : body;
+}
+
+/** The failed run that an unreadable file is a sign of, if it is one. Left unsaid, the run before it would stand. */
+export function failedRun(format: Format, error: FormatError, parameters: ImportParameters, now: Date) {
+  const options = optionsOf(parameters, now);
+  const { exitCode, checks = [unnamedCheck(format.name)] } = options;
+  if (format.kind !== 'scan' || !(exitCode || error instanceof UnfinishedFile)) return undefined;
+  const names = format.checkOf && checks.length === 1 ? [format.checkOf(options)] : checks.map(fitCheckName);
+  const message = (exitCode ? `The tool exited with ${exitCode}. ` : '') + error.message;
+  const failed = [...new Set(names)].map((name) => failedCheck(name, message));
+  return toReport({ kind: 'scan', format: format.name, checks: failed, findings: [] }, parameters, now);
 }
 
 /** Adds the sender's own fields, which win over the file's. The report is checked where it is stored, like any other. */

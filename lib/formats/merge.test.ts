@@ -14,7 +14,7 @@ test('inventories give every node once', () => {
     kind: 'inventory',
     nodes: subjects.map((subject) => ({ subject, state: 'running' })),
   });
-  expect(mergeBodies([inventory('a', 'b'), inventory('b', 'c')])).toEqual(inventory('a', 'b', 'c'));
+  expect(mergeBodies([inventory('a', 'b'), inventory('b', 'c')])).toEqual([inventory('a', 'b', 'c')]);
 });
 
 test.each([
@@ -23,19 +23,32 @@ test.each([
   ['complete', 'skipped', 'partial'],
   ['complete', 'failed', 'failed'],
 ])('a check that is %s in one file and %s in another is %s', (one, other, status) => {
-  expect(mergeBodies([scan({ status: one }), scan({ status: other })]).checks).toMatchObject([
+  expect(mergeBodies([scan({ status: one }), scan({ status: other })])[0].checks).toMatchObject([
     { name: 'lint', status },
   ]);
 });
 
-test('a key that fails in any file has not passed, and keeps its worst severity and its own labels', () => {
-  const merged = mergeBodies([
-    scan({ status: 'partial', passed: ['a', 'b'] }, [finding('c', 'info')], { team: 'x', platform: 'aws' }),
-    scan({ status: 'partial', passed: [] }, [finding('a'), finding('c', 'critical')], { team: 'x', platform: 'gcp' }),
+test('a key that fails in any file has not passed, and keeps its worst severity', () => {
+  const [merged] = mergeBodies([
+    scan({ status: 'partial', passed: ['a', 'b'] }, [finding('c', 'info')]),
+    scan({ status: 'partial', passed: [] }, [finding('a'), finding('c', 'critical')]),
   ]);
-  expect([merged.labels, merged.checks[0].passed]).toEqual([{ team: 'x' }, ['b']]);
-  expect(merged.findings).toMatchObject([
-    { key: 'c', severity: 'critical' },
-    { key: 'a', labels: { platform: 'gcp' } },
+  expect(merged.checks[0].passed).toEqual(['b']);
+  expect(merged.findings).toMatchObject([{ key: 'c', severity: 'critical' }, { key: 'a' }]);
+});
+
+test("files with different labels are different runs, unless the sender's labels make them one", () => {
+  const files = ['aws', 'gcp', 'aws'].map((platform) => scan({ status: 'complete' }, [], { platform }));
+  expect(mergeBodies(files).map(({ labels }) => labels.platform)).toEqual(['aws', 'gcp']);
+  expect(mergeBodies(files, { platform: 'any' })).toHaveLength(1);
+});
+
+test('a merged check keeps what limits each file', () => {
+  const [{ checks }] = mergeBodies([
+    scan({ status: 'partial', files: ['a'], samples: ['1'], ignoring: { a: 'x' } }),
+    scan({ status: 'partial', files: ['b'], samples: ['2'], endsAs: 'unreported' }),
+  ]);
+  expect(checks).toMatchObject([
+    { files: ['a', 'b'], samples: ['1', '2'], ignoring: { a: 'x' }, endsAs: 'unreported' },
   ]);
 });

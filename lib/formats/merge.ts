@@ -1,7 +1,8 @@
-import { SEVERITIES } from '@/lib/report/fields';
-import type { ScanCheck, ScanFinding, ScanStatus } from '@/lib/report/scan';
+import type { Labels } from '@/lib/report/labels';
+import type { ScanCheck, ScanStatus } from '@/lib/report/scan';
 import type { ReportBody } from './format';
 import { distinctNodes } from './inventory/listing';
+import { worstOfEach } from './scan/outcome';
 
 const distinct = <Item>(items: (Item | null | undefined)[]) => [...new Set(items.filter((item) => item != null))];
 const joined = (texts: (string | null | undefined)[], separator: string) =>
@@ -14,61 +15,58 @@ function mergeStatus(statuses: ScanStatus[]): ScanStatus {
   return statuses.includes('failed') ? 'failed' : 'partial';
 }
 
-const rank = ({ severity }: ScanFinding) => SEVERITIES.indexOf(severity ?? 'warning');
 const idOf = (check: string, key: string) => `${check}\0${key}`;
 
-function mergeScans(scans: ReportBody<'scan'>[]): ReportBody<'scan'> {
-  const isShared = ([name, value]: [string, unknown]) => scans.every(({ labels }) => labels?.[name] === value);
-  const findings = new Map<string, ScanFinding>();
-  for (const scan of scans) {
-    const ownLabels = Object.entries(scan.labels ?? {}).filter((label) => !isShared(label));
-    for (const finding of scan.findings ?? []) {
-      const id = idOf(finding.check, finding.key);
-      const earlier = findings.get(id);
-      if (earlier && rank(earlier) <= rank(finding)) continue;
-      findings.set(
-        id,
-        ownLabels.length > 0
-          ? { ...finding, labels: { ...Object.fromEntries(ownLabels), ...finding.labels } }
-          : finding,
-      );
-    }
-  }
-
-  const allChecks = scans.flatMap(({ checks }) => checks);
-  const checks = distinct(allChecks.map(({ name }) => name)).map((name): ScanCheck => {
-    const runs = allChecks.filter((check) => check.name === name);
-    const passed = distinct(runs.flatMap((run) => run.passed ?? [])).filter((key) => !findings.has(idOf(name, key)));
-    return {
-      name,
-      status: mergeStatus(runs.map(({ status }) => status)),
-      passed: runs.some((run) => run.passed) ? passed : undefined,
-      message: joined(
-        runs.map(({ message }) => message),
-        ' ',
-      ),
-    };
-  });
+function mergeChecks(name: string, runs: ScanCheck[], failing: Set<string>): ScanCheck {
+  const all = (list: 'passed' | 'files' | 'samples') =>
+    runs.some((run) => run[list]) ? distinct(runs.flatMap((run) => run[list] ?? [])) : undefined;
+  const ignoring = runs.flatMap((run) => Object.entries(run.ignoring ?? {}));
   return {
-    kind: 'scan',
-    labels: Object.fromEntries(Object.entries(scans[0]?.labels ?? {}).filter(isShared)),
-    tool: joined(
-      scans.map(({ tool }) => tool),
-      ', ',
+    name,
+    status: mergeStatus(runs.map(({ status }) => status)),
+    passed: all('passed')?.filter((key) => !failing.has(idOf(name, key))),
+    files: all('files'),
+    samples: all('samples'),
+    ignoring: ignoring.length > 0 ? Object.fromEntries(ignoring) : undefined,
+    endsAs: runs.find(({ endsAs }) => endsAs)?.endsAs,
+    message: joined(
+      runs.map(({ message }) => message),
+      ' ',
     ),
-    revision: joined(
-      scans.map(({ revision }) => revision),
-      ', ',
-    ),
-    checks,
-    findings: [...findings.values()],
   };
 }
 
-/** One body from the files of one format and subject, for the kinds in which what a report leaves out has a meaning. */
-export function mergeBodies(bodies: ReportBody[]): ReportBody | undefined {
+function mergeScans(scans: ReportBody<'scan'>[]): ReportBody<'scan'> {
+  const findings = worstOfEach(scans.flatMap((scan) => scan.findings ?? []));
+  const failing = new Set(findings.map(({ check, key }) => idOf(check, key)));
+  const allChecks = scans.flatMap(({ checks }) => checks);
+  const runsOf = (name: string) => allChecks.filter((check) => check.name === name);
+  const all = (field: 'tool' | 'revision') =>
+    joined(
+      scans.map((scan) => scan[field]),
+      ', ',
+    );
+  return {
+    ...scans[0],
+    kind: 'scan',
+    tool: all('tool'),
+    revision: all('revision'),
+    checks: distinct(allChecks.map(({ name }) => name)).map((name) => mergeChecks(name, runsOf(name), failing)),
+    findings,
+  };
+}
+
+/**
+ * The files of one format and subject as few bodies, for the kinds in which what a report leaves out has a meaning: one
+ * inventory, or one scan for each set of labels. `given` are the sender's, which win over the files' own.
+ */
+export function mergeBodies(bodies: ReportBody[], given: Labels = {}): ReportBody[] | undefined {
   const [first] = bodies;
-  if (first?.kind === 'scan') return mergeScans(bodies.filter((body) => body.kind === 'scan'));
+  if (first?.kind === 'scan') {
+    const scans = bodies.filter((body) => body.kind === 'scan');
+    const labelsOf = ({ labels }: ReportBody<'scan'>) => JSON.stringify({ ...given, ...labels, ...given });
+    return distinct(scans.map(labelsOf)).map((labels) => mergeScans(scans.filter((scan) => labelsOf(scan) === labels)));
+  }
   if (first?.kind !== 'inventory') return undefined;
-  return { ...first, nodes: distinctNodes(bodies.flatMap((body) => (body.kind === 'inventory' ? body.nodes : []))) };
+  return [{ ...first, nodes: distinctNodes(bodies.flatMap((body) => (body.kind === 'inventory' ? body.nodes : []))) }];
 }

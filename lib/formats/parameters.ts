@@ -24,6 +24,7 @@ export interface ImportParameters {
   fields: Fields & { subject: string; observedAt?: string; complete?: boolean; labels?: Record<string, string> };
   checks?: string[];
   exitCode?: number;
+  root?: string;
 }
 
 function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
@@ -59,7 +60,7 @@ const nameOf = ({ path }: Settable) => (path[0] === 'labels' ? 'label' : path.jo
 /** Every parameter that an import of this kind takes. */
 export const parameterNames = (kind: ReportKind) => [
   ...settableFields(kind).map((field) => (field.key ? `${nameOf(field)}.NAME` : nameOf(field))),
-  ...(kind === 'scan' ? ['checks'] : []),
+  ...(kind === 'scan' ? ['checks', 'root'] : []),
   'exitCode',
 ];
 
@@ -108,6 +109,7 @@ export function parseParameters(kind: ReportKind, given: Iterable<readonly [stri
       const key = field.key ? [String(check(parameter, field.key, name.slice(nameOf(field).length + 1)))] : [];
       assign(fields, [...field.path, ...key], typed(parameter, field.schema, text));
     } else if (name === 'checks' && kind === 'scan') options.checks = parseChecks(text);
+    else if (name === 'root' && kind === 'scan') options.root = text;
     else if (name === 'exitCode') options.exitCode = Number(typed(name, z.int(), text));
     else {
       const known = parameterNames(kind).join(', ');

@@ -1,7 +1,9 @@
 // The gate for a pull request: it judges a scan that it does not store.
-import { judgeScan, scanCheckId } from '@/lib/checks/scan';
+import { failuresOfScan, scanCheckId } from '@/lib/checks/scan';
+import { targetOf } from '@/lib/checks/scan-target';
 import type { Match } from '@/lib/contract/allowlist';
 import type { GateAnswer, ProposalQuery } from '@/lib/contract/gate';
+import { invalidFields } from '@/lib/contract/problem';
 import type { Services } from '@/lib/db/services';
 import { mergeLabels } from '@/lib/ingest/labels';
 import { compileMatch } from '@/lib/match';
@@ -9,7 +11,16 @@ import { findSubjectId } from '@/lib/queries/subjects';
 import { normalizeLabels, withPlace, type Labels } from '@/lib/report/labels';
 import type { ScanReport } from '@/lib/report/scan';
 import { answerOf, findingReasons } from './answer';
+import { baselineOf } from './baseline';
 import { notRun, unmetRequirements } from './requirements';
+
+/** The scan, in the scope that the question names. */
+export function inScope(scan: ScanReport, scope: string | undefined): ScanReport {
+  if (scope === undefined) return scan;
+  const own = normalizeLabels(scan.labels).scope ?? scope;
+  if (own !== scope) throw invalidFields([{ path: 'scope', message: `is not the scan's own, ${JSON.stringify(own)}` }]);
+  return { ...scan, labels: { ...scan.labels, scope } };
+}
 
 export async function gateProposal(
   { db, thresholds, now }: Services,
@@ -23,34 +34,43 @@ export async function gateProposal(
       ? null
       : db.subject.findUnique({
           where: { id },
-          select: { labels: true, findings: { where: { resolution: null }, select: { check: true, key: true } } },
+          select: {
+            labels: true,
+            scanChecks: { where: { completedAt: { not: null } }, select: { check: true, target: true, labels: true } },
+            findings: { where: { resolution: null }, select: { check: true, key: true, target: true, severity: true } },
+          },
         }),
     db.allowlistEntry.findMany({ where: { inForce: true }, select: { match: true } }),
   ]);
   const known = (stored?.labels ?? {}) as Labels;
   const labels = withPlace(mergeLabels(known, normalizeLabels(report.labels, known.platform)));
-  const results = judgeScan(report, { thresholds, labels, openFindings: () => [] });
+  const target = targetOf(report, labels.platform);
+  const failuresOf = failuresOfScan(report, labels.platform);
 
-  const alreadyOpen = new Set(stored?.findings.map(({ check, key }) => `${check}\0${key}`));
   const allowlist = entries.map(({ match }) => compileMatch(match as Match));
-  const added = [...results]
-    .flatMap(([check, { failures }]) =>
-      failures.map((each) => ({ ...each, check, subject, labels: { ...labels, ...each.labels } })),
-    )
-    .filter(({ check, key, severity }) => severity !== 'info' && !alreadyOpen.has(`${check}\0${key}`))
+  const storedRuns = stored?.scanChecks.map((run) => ({ ...run, labels: run.labels as Labels })) ?? [];
+  const added = [...failuresOf]
+    .flatMap(([check, failures]) => {
+      const isOfCheck = (each: { check: string }) => each.check === check;
+      const isKnown = baselineOf(storedRuns.filter(isOfCheck), stored?.findings.filter(isOfCheck) ?? [], target);
+      return failures
+        .filter((each) => each.severity !== 'info' && !isKnown(each))
+        .map((each) => ({ ...each, check, subject, labels: { ...labels, ...each.labels } }));
+    })
     .filter((finding) => !allowlist.some((covers) => covers(finding)));
 
-  const runs = report.checks.map(({ name, status, message, passed }) => {
+  const runs = report.checks.map(({ name, status, passed }) => {
     const check = scanCheckId(name);
-    const failed = results.get(check)?.failures.map(({ key }) => key) ?? [];
+    const failed = failuresOf.get(check)?.map(({ key }) => key) ?? [];
     return {
       check,
       status,
-      message,
+      labels: target.labels,
+      everySeconds: report.expectEverySeconds,
       observedAt: Date.parse(report.observedAt),
       judged: [...(passed ?? []), ...failed],
     };
   });
-  const unmet = runs.length > 0 ? unmetRequirements(runs, query, now) : [notRun('The scan lists no check.')];
-  return answerOf([...unmet, ...findingReasons(added, added.length)]);
+  const unmet = runs.length > 0 ? unmetRequirements(runs, { ...query, thresholds, now }) : ['The scan lists no check.'];
+  return answerOf([...unmet.map((message) => notRun(message)), ...findingReasons(added, added.length)]);
 }

@@ -1,15 +1,20 @@
 // Whether the checks that a gate requires have run. Pure.
 import { SCAN_PREFIX, scanCheckId } from '@/lib/checks/scan';
+import { describeRun } from '@/lib/checks/scan-target';
+import type { Thresholds } from '@/lib/checks/thresholds';
 import type { GateReason, ProposalQuery } from '@/lib/contract/gate';
 import { isKeyOfTest } from '@/lib/formats/scan/test-results';
-import type { ScanStatus } from '@/lib/report/scan';
+import type { Labels } from '@/lib/report/labels';
+import { hasRun, type ScanStatus } from '@/lib/report/scan';
 import { formatDuration } from '@/lib/text/wording';
 
-/** A check's latest scan. */
+/** A check's latest scan of one target. */
 export interface Run {
   check: string;
   status: ScanStatus;
-  message?: string | null;
+  labels: Labels;
+  /** The interval that it promised. */
+  everySeconds?: number | null;
   observedAt: number;
   /** The keys that passed or failed in it. */
   judged: readonly string[];
@@ -41,28 +46,40 @@ function parseRequirements(text: string, knownChecks: string[]): Requirement[] {
   return requirements;
 }
 
-export const notRun = (message: string): GateReason => ({ type: 'not-run', message });
+export const notRun = (message: string, link?: string): GateReason => ({ type: 'not-run', message, link });
 
-export function tooOld(what: string, observedAt: number, maxAge: number | undefined, now: number): string | undefined {
-  if (maxAge === undefined || now - observedAt <= maxAge * 1000) return undefined;
-  return `${what} is ${formatDuration(now - observedAt)} old, and may be at most ${formatDuration(maxAge * 1000)}.`;
+export interface Limits extends ProposalQuery {
+  thresholds: Thresholds;
+  now: number;
 }
 
-function shortfall({ check, key }: Requirement, run: Run | undefined, maxAge: number | undefined, now: number) {
-  if (!run) return `${check} is required, and has not been reported.`;
-  if (run.status === 'failed' || run.status === 'skipped') {
-    return `${check} ${run.status === 'failed' ? 'failed to run' : 'was skipped'} in its latest scan${run.message ? `: ${run.message}` : '.'}`;
-  }
-  if (key !== undefined && !run.judged.some((each) => isKeyOfTest(key, each))) {
-    return `${key} is required, and neither passed nor failed in the latest scan of ${check}.`;
-  }
-  return tooOld(`The latest scan of ${check}`, run.observedAt, maxAge, now);
+export function tooOld(what: string, last: Pick<Run, 'observedAt' | 'everySeconds'>, limits: Limits): string[] {
+  const { overdueFactor, gateMaxAgeSeconds } = limits.thresholds;
+  const maxAge = limits.maxAge ?? (last.everySeconds ? last.everySeconds * overdueFactor : gateMaxAgeSeconds);
+  const age = limits.now - last.observedAt;
+  return age > maxAge * 1000
+    ? [`${what} is ${formatDuration(age)} old, and may be at most ${formatDuration(maxAge * 1000)}.`]
+    : [];
 }
 
-export function unmetRequirements(runs: Run[], { require = '', maxAge }: ProposalQuery, now: number): GateReason[] {
-  const byCheck = new Map(runs.map((run) => [run.check, run]));
-  const named = parseRequirements(require, [...byCheck.keys()]);
-  const required = named.length > 0 ? named : runs.map(({ check }) => ({ check }));
-  const messages = required.flatMap((each) => shortfall(each, byCheck.get(each.check), maxAge, now) ?? []);
-  return [...new Set(messages)].map(notRun);
+/** The check must have run on each of its targets, and the key on any. */
+function shortfalls({ check, key }: Requirement, runs: Run[], limits: Limits): string[] {
+  if (runs.length === 0) return [`${check} is required, and has not been reported.`];
+  const unmet = runs.flatMap((run) => {
+    const name = describeRun(check, run.labels);
+    if (hasRun(run)) return tooOld(`The latest scan of ${name}`, run, limits);
+    return `${name} ${run.status === 'failed' ? 'failed to run' : 'was skipped'} in its latest scan.`;
+  });
+  if (key === undefined || unmet.length > 0) return unmet;
+  const wasJudged = runs.some(({ judged }) => judged.some((each) => isKeyOfTest(key, each)));
+  return wasJudged ? [] : [`${key} is required, and neither passed nor failed in the latest scan of ${check}.`];
+}
+
+/** Why the runs are not enough, in Bootwatch's own words: a tool's message may hold a secret. */
+export function unmetRequirements(runs: Run[], limits: Limits): string[] {
+  const checks = [...new Set(runs.map(({ check }) => check))];
+  const named = parseRequirements(limits.require ?? '', checks);
+  const required = named.length > 0 ? named : checks.map((check) => ({ check }));
+  const runsOf = ({ check }: Requirement) => runs.filter((run) => run.check === check);
+  return [...new Set(required.flatMap((each) => shortfalls(each, runsOf(each), limits)))];
 }

@@ -4,6 +4,7 @@ import type { ScanCheck, Subject } from '@/lib/db/generated/client';
 import type { Services, Work } from '@/lib/db/services';
 import type { Tracking } from '@/lib/ingest/state';
 import { findSubjectId } from '@/lib/queries/subjects';
+import type { Labels } from '@/lib/report/labels';
 import { answerOf, findingReasons, FINDINGS_LISTED } from './answer';
 import { notRun, tooOld, unmetRequirements, type Run } from './requirements';
 import { staleEntries } from './stale-entries';
@@ -25,15 +26,16 @@ async function runsOf({ tx }: Work, { id, scanChecks }: Scanned, withKeys: boole
   const open = withKeys
     ? await tx.finding.findMany({
         where: { subjectId: id, resolution: null },
-        select: { check: true, key: true, lastSeen: true },
+        select: { check: true, key: true, target: true, lastSeen: true },
       })
     : [];
-  return scanChecks.map(({ check, status, message, observedAt, passed }) => {
-    const failed = open.filter((finding) => finding.check === check && finding.lastSeen >= observedAt);
+  return scanChecks.map(({ check, target, labels, status, everySeconds, observedAt, passed }) => {
+    const failed = open.filter((each) => each.check === check && each.target === target && each.lastSeen >= observedAt);
     return {
       check,
       status,
-      message,
+      labels: labels as Labels,
+      everySeconds,
       observedAt: observedAt.getTime(),
       judged: [...(passed as string[]), ...failed.map(({ key }) => key)],
     };
@@ -42,13 +44,18 @@ async function runsOf({ tx }: Work, { id, scanChecks }: Scanned, withKeys: boole
 
 async function missingRuns(work: Work, subject: Scanned, query: GateQuery): Promise<GateReason[]> {
   const runs = await runsOf(work, subject, query.require?.includes(':') ?? false);
-  const unmet = unmetRequirements(runs, query, work.now);
-  if (runs.length > 0 || unmet.length > 0) return unmet;
+  const limits = { ...query, thresholds: work.thresholds, now: work.now };
+  const unmet = unmetRequirements(runs, limits);
+  if (runs.length > 0 || unmet.length > 0) {
+    const link = `/drift?${new URLSearchParams({ subject: subject.key, scope: subject.scope })}`;
+    return unmet.map((message) => notRun(message, link));
+  }
   // With no scan check to require, a cluster or a node is judged by its findings, as long as it has been heard from.
-  if (subject.lastSeen === null || (subject.tracking as Tracking).newest?.scan)
-    return [notRun(`No check has run on ${subject.key}.`)];
-  const old = tooOld(`The last report of ${subject.key}`, subject.lastSeen.getTime(), query.maxAge, work.now);
-  return old ? [notRun(old)] : [];
+  const { newest, promises = {} } = subject.tracking as Tracking;
+  if (subject.lastSeen === null || newest?.scan) return [notRun(`No check has run on ${subject.key}.`)];
+  const [everySeconds] = Object.values(promises).flatMap((promised) => promised?.everySeconds ?? []);
+  const last = { observedAt: subject.lastSeen.getTime(), everySeconds };
+  return tooOld(`The last report of ${subject.key}`, last, limits).map((message) => notRun(message));
 }
 
 async function reasonsFor(work: Work, query: GateQuery): Promise<GateReason[]> {

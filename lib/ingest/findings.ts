@@ -1,10 +1,13 @@
 // Turns the results of checks into changes to a subject's findings.
 import type { CheckContext, Failure, Result, Results } from '@/lib/checks/result';
+import type { Target } from '@/lib/checks/scan-target';
 import type { Resolution } from '@/lib/contract/findings';
 import { groupKeyOf } from '@/lib/issues/grouping';
 import { withPlace, type Labels } from '@/lib/report/labels';
 import type { FindingState, SubjectState } from './state';
 import type { Workset } from './workset';
+
+const slotOf = (key: string, target: string) => (target ? `${target}\0${key}` : key);
 
 const isOpen = (finding: FindingState) => finding.resolution === null;
 
@@ -27,7 +30,7 @@ export function haveSameLabels(one: Labels, other: Labels) {
 
 export function holdFinding(subject: SubjectState, finding: FindingState) {
   const byKey = subject.findings.get(finding.check) ?? new Map<string, FindingState>();
-  subject.findings.set(finding.check, byKey.set(finding.key, finding));
+  subject.findings.set(finding.check, byKey.set(slotOf(finding.key, finding.target), finding));
 }
 
 function file(
@@ -48,19 +51,27 @@ type Said = Pick<FindingState, 'key' | 'cause' | 'severity' | 'summary' | 'evide
 type Times = Pick<FindingState, 'firstSeen' | 'openedAt' | 'lastSeen'>;
 
 /** An open finding, with its labels and its issue worked out. The allowlist is applied when it is saved. */
-function placed(subject: SubjectState, check: string, said: Said, ownLabels: Labels, times: Times): FindingState {
+function placed(
+  subject: SubjectState,
+  check: string,
+  said: Said,
+  ownLabels: Labels,
+  times: Times,
+  target?: Target,
+): FindingState {
   // Spelt out, since a storm makes one for each report and spreading is several times slower.
   const finding: FindingState = {
     subject: subject.key,
     check,
     key: said.key,
+    target: target?.id ?? '',
     cause: said.cause,
     facet: said.facet ?? '',
     severity: said.severity,
     resolution: null,
     groupKey: '',
     entryIds: undefined,
-    labels: Object.assign(withPlace(subject.labels), ownLabels),
+    labels: Object.assign(withPlace(subject.labels), target?.labels, ownLabels),
     ownLabels,
     summary: said.summary,
     evidence: said.evidence,
@@ -82,8 +93,15 @@ const saysTheSame = (finding: FindingState, failure: Failure) =>
   haveSameLabels(finding.ownLabels, failure.labels ?? {}) &&
   JSON.stringify(finding.evidence) === JSON.stringify(failure.evidence);
 
-function applyFailure(work: Workset, subject: SubjectState, check: string, failure: Failure, at: number) {
-  const before = subject.findings.get(check)?.get(failure.key);
+function applyFailure(
+  work: Workset,
+  subject: SubjectState,
+  check: string,
+  failure: Failure,
+  at: number,
+  target?: Target,
+) {
+  const before = subject.findings.get(check)?.get(slotOf(failure.key, target?.id ?? ''));
   if (before?.resolution === 'retired' && at <= (before.resolvedAt ?? 0)) return;
   const open = before && isOpen(before) ? before : undefined;
   if (open && saysTheSame(open, failure)) {
@@ -95,7 +113,7 @@ function applyFailure(work: Workset, subject: SubjectState, check: string, failu
     openedAt: open?.openedAt ?? at,
     lastSeen: Math.max(at, before?.lastSeen ?? at),
   };
-  file(work, subject, before, placed(subject, check, failure, failure.labels ?? {}, times));
+  file(work, subject, before, placed(subject, check, failure, failure.labels ?? {}, times, target));
 }
 
 export function resolveFinding(
@@ -112,19 +130,19 @@ export function applyResult(
   work: Workset,
   subject: SubjectState,
   check: string,
-  { failures, passes, except = [], endsAs }: Result,
+  { failures, passes, endsAs, target }: Result,
   at: number,
 ) {
   if (subject.findings.has(check)) {
-    const failing = new Set([...failures.map(({ key }) => key), ...except]);
+    const failing = new Set(failures.map(({ key }) => key));
     const passing = passes === 'rest' ? undefined : new Set(passes);
     for (const finding of openFindingsOf(subject, check)) {
-      if (!failing.has(finding.key) && (passing?.has(finding.key) ?? true)) {
+      if (finding.target === (target?.id ?? '') && !failing.has(finding.key) && (passing?.has(finding.key) ?? true)) {
         resolveFinding(work, subject, finding, endsAs ?? 'fixed', at);
       }
     }
   }
-  for (const failure of failures) applyFailure(work, subject, check, failure, at);
+  for (const failure of failures) applyFailure(work, subject, check, failure, at, target);
 }
 
 export function applyResults(work: Workset, subject: SubjectState, results: Results, at: number) {
@@ -133,6 +151,18 @@ export function applyResults(work: Workset, subject: SubjectState, results: Resu
 
 /** After a subject's labels or key have changed: its open findings follow, keeping their ids. */
 export function refileFindings(work: Workset, subject: SubjectState) {
-  for (const finding of allOpenFindingsOf(subject))
-    file(work, subject, finding, placed(subject, finding.check, finding, finding.ownLabels, finding));
+  for (const finding of allOpenFindingsOf(subject)) {
+    // The subject has the labels of its latest run, which say nothing of another target's findings.
+    const { scope } = withPlace(subject.labels);
+    const target = finding.target ? { id: finding.target, labels: { ...finding.labels, scope } } : undefined;
+    file(work, subject, finding, placed(subject, finding.check, finding, finding.ownLabels, finding, target));
+  }
+}
+
+/** Gives an open finding to another target. It keeps its id. */
+export function retargetFinding(work: Workset, subject: SubjectState, finding: FindingState, target: Target) {
+  const moved = placed(subject, finding.check, finding, finding.ownLabels, finding, target);
+  subject.findings.get(finding.check)?.delete(slotOf(finding.key, finding.target));
+  file(work, subject, finding, moved);
+  return moved;
 }

@@ -12,7 +12,8 @@ import { applyInventory } from './kinds/inventory';
 import { applyMisdatedReport, applyNodeReport, applyStaleMetadata } from './kinds/node';
 import { applyScan, currentChecksOf } from './kinds/scan';
 import { relabel } from './labels';
-import { bringBack, keepPromise } from './lifetime';
+import { bringBack } from './lifetime';
+import { keepPromise } from './promises';
 import type { Printed } from './repeats/glance';
 import { noteSteady, speaksForItself } from './repeats/steady';
 import { judgeClock, settleTime } from './sender-clock';
@@ -87,10 +88,13 @@ function applyCurrent(work: Workset, { subject, nodes = [] }: Identified, arrive
     return ACCEPTED;
   }
 
-  keepPromise(work, subject, report, arrived);
+  if (report.kind === 'scan') {
+    applyScan({ ...delivery, report }, arrived.arrivedAt);
+    return ACCEPTED;
+  }
+  keepPromise(work, subject, report.kind, { ...arrived, everySeconds: report.expectEverySeconds });
   if (report.kind === 'inventory') return applyInventory({ ...delivery, report }, nodes, arrived.sender.name);
-  if (report.kind === 'controller') applyController({ ...delivery, report });
-  else applyScan({ ...delivery, report });
+  applyController({ ...delivery, report });
   return ACCEPTED;
 }
 

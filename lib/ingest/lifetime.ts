@@ -1,9 +1,8 @@
 // Subjects that go away, and senders that go quiet.
-import { OVERDUE_CHECK, overdueFailure } from '@/lib/checks/overdue';
-import type { Report, ReportKind } from '@/lib/report';
 import { afterUptime } from './downtime';
-import { allOpenFindingsOf, applyResult, resolveFinding } from './findings';
-import type { Promised, SubjectState } from './state';
+import { allOpenFindingsOf, resolveFinding } from './findings';
+import { breakPromise } from './promises';
+import type { SubjectState } from './state';
 import type { Workset } from './workset';
 
 const lastHeardOf = ({ tracking: { newest = {}, listing } }: SubjectState) =>
@@ -44,28 +43,6 @@ export function bringBack(subject: SubjectState, by: 'report' | 'listing') {
   Object.assign(subject, { retiredAt: null, retiredAs: null, listedBy: lists });
 }
 
-type Promising = Extract<Report, { kind: 'inventory' | 'controller' | 'scan' }>;
-
-function setPromise({ tracking }: SubjectState, kind: ReportKind, promised: Promised | undefined) {
-  if (promised || tracking.promises) tracking.promises = { ...tracking.promises, [kind]: promised };
-}
-
-/** A report keeps the last promise of its kind, and may make the next. */
-export function keepPromise(
-  work: Workset,
-  subject: SubjectState,
-  report: Promising,
-  { at, arrivedAt }: { at: number; arrivedAt: number },
-) {
-  const { kind, expectEverySeconds: everySeconds } = report;
-  applyResult(work, subject, OVERDUE_CHECK, { failures: [], passes: [kind] }, at);
-  const checks = kind === 'scan' ? report.checks.map(({ name }) => name) : undefined;
-  const promisedChecks = subject.tracking.promises?.[kind]?.checks ?? [];
-  const isAnotherJob = promisedChecks.length > 0 && !checks?.some((check) => promisedChecks.includes(check));
-  if (everySeconds) setPromise(subject, kind, { arrivedAt, everySeconds, checks });
-  else if (!isAnotherJob) setPromise(subject, kind, undefined);
-}
-
 interface Deadline {
   at: number;
   apply(): void;
@@ -74,16 +51,11 @@ interface Deadline {
 function deadlinesOf(work: Workset, subject: SubjectState): Deadline[] {
   const { ttlSeconds, promises } = subject.tracking;
   const deadlines: Deadline[] = [];
-  for (const [kind, promised] of Object.entries(promises ?? {}) as [ReportKind, Promised | undefined][]) {
+  for (const [id, promised] of Object.entries(promises ?? {})) {
     if (!promised) continue;
     const { arrivedAt, everySeconds } = promised;
     const at = afterUptime(work.downtimes, arrivedAt, everySeconds * work.thresholds.overdueFactor * 1000);
-    const apply = () => {
-      const failures = [overdueFailure(kind, arrivedAt, everySeconds)];
-      applyResult(work, subject, OVERDUE_CHECK, { failures, passes: [] }, at);
-      setPromise(subject, kind, undefined);
-    };
-    deadlines.push({ at, apply });
+    deadlines.push({ at, apply: () => breakPromise(work, subject, id, promised, at) });
   }
   if (ttlSeconds && subject.lastArrival !== null) {
     const at = afterUptime(work.downtimes, subject.lastArrival, ttlSeconds * 1000);

@@ -72,7 +72,7 @@ async function loadFindings(tx: RawTx, subjects: Map<number, SubjectState>) {
   const rows = await rowsOf<Omit<FindingState, 'subject'> & { subjectId: number }>(
     tx,
     sql`
-      SELECT subject_id AS "subjectId", f.check_id AS "check", key, f.cause, facet, f.severity, f.resolution,
+      SELECT subject_id AS "subjectId", f.check_id AS "check", key, f.target, f.cause, facet, f.severity, f.resolution,
         (SELECT group_key FROM issues WHERE id = issue_id) AS "groupKey", entry_ids AS "entryIds", labels,
         own_labels AS "ownLabels", summary, evidence, remediation,
         ${toMillis(sql`first_seen`)} AS "firstSeen", ${toMillis(sql`opened_at`)} AS "openedAt",

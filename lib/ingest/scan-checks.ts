@@ -1,16 +1,23 @@
-// The latest run of each scan check, as it is loaded and saved.
+// The latest run of each scan check on each target, as it is loaded and saved.
+import { runId } from '@/lib/checks/scan-target';
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, fromMillis, rowsOf, sql, toMillis, writeRows } from '@/lib/db/sql';
+import type { Labels } from '@/lib/report/labels';
 import type { ScanStatus } from '@/lib/report/scan';
 import { byId } from './load';
 import { Tracked, type SubjectState } from './state';
 
 export interface ScanCheckState {
+  check: string;
+  target: string;
+  labels: Labels;
   status: ScanStatus;
   message: string | null;
+  format: string | null;
   tool: string | null;
   revision: string | null;
   passed: string[];
+  everySeconds: number | null;
   observedAt: number;
   completedAt: number | null;
 }
@@ -19,34 +26,48 @@ export async function loadScanChecks(tx: RawTx, scanned: Iterable<SubjectState>)
   const subjects = byId(scanned);
   if (subjects.size === 0) return;
   // The keys that passed are only ever replaced, so they are not read.
-  const rows = await rowsOf<ScanCheckState & { subjectId: number; check: string }>(
+  const rows = await rowsOf<ScanCheckState & { subjectId: number }>(
     tx,
     sql`
-      SELECT subject_id AS "subjectId", check_id AS "check", status, message, tool, revision, '[]'::json AS passed,
+      SELECT subject_id AS "subjectId", check_id AS "check", target, labels, status, message, format, tool, revision,
+        '[]'::json AS passed, every_seconds AS "everySeconds",
         ${toMillis(sql`observed_at`)} AS "observedAt", ${toMillis(sql`completed_at`)} AS "completedAt"
       FROM scan_checks WHERE subject_id = ANY(${bigintArray(subjects.keys())})`,
   );
-  for (const { subjectId, check, ...state } of rows) {
+  for (const { subjectId, ...state } of rows) {
     const subject = subjects.get(subjectId);
-    if (subject) (subject.scanChecks ??= new Tracked()).set(check, state);
+    if (subject) (subject.scanChecks ??= new Tracked()).set(runId(state.check, state.target), state);
   }
 }
 
+/** `runId` of `scan_checks c`. */
+export const RUN_ID = sql`c.target || ' ' || c.check_id`;
+
 export async function saveScanChecks(tx: RawTx, subjects: SubjectState[]) {
+  const changed = subjects.flatMap(({ id, scanChecks }) =>
+    [...(scanChecks?.changed ?? [])].map(([run, state]) => ({ id, run, state })),
+  );
   await writeRows(
     tx,
-    subjects.flatMap(({ id, scanChecks }) =>
-      [...(scanChecks?.changed ?? [])].map(([check, state]) => ({ id, check, ...state })),
-    ),
+    changed.filter(({ state }) => !state),
     (rows) => sql`
-      INSERT INTO scan_checks (subject_id, check_id, status, message, tool, revision, passed, observed_at, completed_at)
-      SELECT id, "check", status, message, tool, revision, passed, ${fromMillis(sql`"observedAt"`)},
-        ${fromMillis(sql`"completedAt"`)}
-      FROM ${rows} AS r(id bigint, "check" text, status scan_status, message text, tool text, revision text,
-        passed jsonb, "observedAt" bigint, "completedAt" bigint)
-      ON CONFLICT (subject_id, check_id) DO UPDATE SET status = excluded.status, message = excluded.message,
-        tool = excluded.tool, revision = excluded.revision, passed = excluded.passed,
-        observed_at = excluded.observed_at, completed_at = excluded.completed_at`,
+      DELETE FROM scan_checks c USING ${rows} AS r(id bigint, run text) WHERE c.subject_id = r.id AND ${RUN_ID} = r.run`,
+  );
+  await writeRows(
+    tx,
+    changed.flatMap(({ id, state }) => (state ? { id, ...state } : [])),
+    (rows) => sql`
+      INSERT INTO scan_checks (subject_id, check_id, target, labels, status, message, format, tool, revision, passed,
+        every_seconds, observed_at, completed_at)
+      SELECT id, "check", target, labels, status, message, format, tool, revision, passed, "everySeconds",
+        ${fromMillis(sql`"observedAt"`)}, ${fromMillis(sql`"completedAt"`)}
+      FROM ${rows} AS r(id bigint, "check" text, target text, labels jsonb, status scan_status, message text,
+        format text, tool text, revision text, passed jsonb, "everySeconds" float8, "observedAt" bigint,
+        "completedAt" bigint)
+      ON CONFLICT (subject_id, check_id, target) DO UPDATE SET status = excluded.status, message = excluded.message,
+        format = excluded.format, tool = excluded.tool, revision = excluded.revision, passed = excluded.passed,
+        every_seconds = excluded.every_seconds, observed_at = excluded.observed_at,
+        completed_at = excluded.completed_at`,
   );
   // A retired subject's findings are gone without a fix, so its old scans must not count as clean ones.
   const retired = subjects.filter(({ retiredAt, tracking }) => retiredAt !== null && tracking.newest?.scan);

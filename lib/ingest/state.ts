@@ -25,8 +25,8 @@ export interface Listing {
 export interface Promised {
   arrivedAt: number;
   everySeconds: number;
-  /** Of a scan: another job, with other checks, does not speak for this one. */
-  checks?: string[];
+  /** Of a scan: no other check or target speaks for this one. */
+  run?: { id: string; name: string };
 }
 
 /** The last retirement. It outlasts the subject's return, since reports from before it may still be on their way. */
@@ -58,13 +58,13 @@ export interface Tracking {
   missedBy?: Record<number, number>;
   retirement?: Retirement;
   clock?: SenderClock;
-  /** When each retired scan check was retired. */
+  /** When each retired run of a scan check was retired, by its id. */
   retiredChecks?: Record<string, number>;
   /** Counted from `lastArrival`. */
   ttlSeconds?: number;
   steady?: Steady;
   /** Promises that are neither kept nor overdue yet. */
-  promises?: Partial<Record<ReportKind, Promised>>;
+  promises?: Partial<Record<string, Promised>>;
 }
 
 /** Never altered once filed, apart from `entryIds`: a change makes a new one, so that the steps can be replayed. */
@@ -72,6 +72,8 @@ export interface FindingState {
   subject: string;
   check: string;
   key: string;
+  /** Of the run that found it: see lib/checks/scan-target.ts. Empty for most. */
+  target: string;
   cause: string;
   facet: string;
   severity: Severity;
@@ -115,7 +117,7 @@ export interface SubjectState extends SubjectProfile {
   lastSeen: number | null;
   lastArrival: number | null;
   tracking: Tracking;
-  /** By check, then key. Holds the open and the retired ones. */
+  /** By check, then target and key. Holds the open and the retired ones. */
   findings: Map<string, Map<string, FindingState>>;
   /** As loaded, to tell what changed. */
   stored: SubjectProfile;
@@ -125,7 +127,7 @@ export interface SubjectState extends SubjectProfile {
   snapshots?: Map<NodeKind, string>;
   /** The rest is loaded only for the kinds of report that need it. Values are JSON; null is a deletion. */
   memory?: Tracked<string | null>;
-  scanChecks?: Tracked<ScanCheckState>;
+  scanChecks?: Tracked<ScanCheckState | null>;
 }
 
 type Row = Pick<SubjectState, 'id' | 'lastSeen' | 'lastArrival' | 'tracking' | 'isNew'>;

@@ -37,4 +37,10 @@ export const coversSubject = (match: Match) => matchOn(match, subjectColumn);
 
 /** A condition on `scan_checks c` joined with `subjects s`, for a match of `check`, `subject` and labels. */
 export const coversScanCheck = (match: Match) =>
-  matchOn(match, (name) => (name === 'check' ? sql`c.check_id` : subjectColumn(name)));
+  matchOn(match, (name) =>
+    name === 'check'
+      ? sql`c.check_id`
+      : name === 'subject'
+        ? sql`s.key`
+        : sql`coalesce(c.labels ->> ${name}::text, ${subjectLabel(name)})`,
+  );

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { envelope, promise } from './envelope';
-import { MAX_KEY_LENGTH, identifier, list, observedText, severity } from './fields';
+import { MAX_KEY_LENGTH, dictionary, exactText, identifier, list, observedText, severity } from './fields';
 import { labelsInput } from './labels';
 
 const SCAN_STATUSES = ['complete', 'partial', 'failed', 'skipped'] as const;
 
 const checkName = identifier(128);
 const key = identifier(MAX_KEY_LENGTH);
+const mark = exactText(256);
 const detail = z.union([observedText(4096), z.number(), z.boolean()]).nullish();
 
 const scanCheck = z.object({
@@ -16,6 +17,16 @@ const scanCheck = z.object({
   sentEarlier: list(key, 200_000).nullish().meta({
     description: 'For a scan in parts: the keys of the findings in its earlier parts, which this one does not resolve.',
   }),
+  files: list(identifier(256), 200_000).nullish().meta({
+    description: 'The files that it read, and folders with a `/` at the end. It resolves by the label `file`.',
+  }),
+  samples: list(mark, 1000)
+    .nullish()
+    .meta({ description: 'A `sample` of each thing that it scanned. It resolves no finding of another.' }),
+  ignoring: dictionary(exactText(MAX_KEY_LENGTH), mark, 200_000)
+    .nullish()
+    .meta({ description: 'By key, as on a finding. If it has changed, the finding ends as `unreported`.' }),
+  endsAs: z.literal('unreported').nullish().meta({ description: 'For a run that cannot tell a fix from not looking.' }),
   message: observedText(2048).nullish().meta({ description: 'Why the check did not complete, or a warning.' }),
 });
 
@@ -29,7 +40,16 @@ const scanFinding = z.object({
   location: observedText(1024).nullish(),
   remediation: observedText(4096).nullish(),
   labels: labelsInput.nullish(),
+  sample: mark.nullish().meta({
+    description: 'Words that stand for what was scanned, such as a state. Two that share half are of the same thing.',
+  }),
+  ignoring: mark.nullish().meta({ description: 'A hash of the rules by which the tool overlooks parts of it.' }),
 });
+
+export const hasRun = ({ status }: { status: ScanStatus }) => status === 'complete' || status === 'partial';
+
+/** The check of a tool that died before it named its own. It stands for each that was last sent in its format. */
+export const unnamedCheck = (format: string) => `${format}/unnamed`;
 
 export const scanReport = z
   .object({
@@ -37,9 +57,12 @@ export const scanReport = z
     ...envelope,
     ...promise,
     tool: observedText(128).nullish(),
+    format: identifier(64).nullish().meta({ description: 'The format that it was imported from.' }),
     revision: observedText(256).nullish(),
     checks: list(scanCheck, 1000),
-    findings: list(scanFinding, 200_000).nullish(),
+    findings: list(scanFinding, 200_000)
+      .nullish()
+      .meta({ description: 'Required if a check is `complete` or `partial`.' }),
   })
   .superRefine(({ checks, findings }, context) => {
     const names = new Set<string>();
@@ -47,6 +70,10 @@ export const scanReport = z
       if (names.has(name))
         context.addIssue({ code: 'custom', path: ['checks', index, 'name'], message: 'is listed twice' });
       names.add(name);
+    }
+    // A misspelt field is dropped like any unknown one, and its absence must not read as a clean run.
+    if (findings === undefined && checks.some(hasRun)) {
+      context.addIssue({ code: 'custom', path: ['findings'], message: 'is required. Send [] if there are none' });
     }
     const stray = (findings ?? []).findIndex(({ check }) => !names.has(check));
     if (stray >= 0) {
@@ -58,4 +85,4 @@ export const scanReport = z
 export type ScanReport = z.infer<typeof scanReport>;
 export type ScanCheck = z.infer<typeof scanCheck>;
 export type ScanFinding = z.infer<typeof scanFinding>;
-export type ScanStatus = ScanCheck['status'];
+export type ScanStatus = (typeof SCAN_STATUSES)[number];

@@ -1,6 +1,6 @@
 import { gateAnswer, gateQuery, proposalQuery } from '@/lib/contract/gate';
 import { requireScanWithin, requireSubjectWithin } from '@/lib/gate/binding';
-import { gateProposal } from '@/lib/gate/proposal';
+import { gateProposal, inScope } from '@/lib/gate/proposal';
 import { gateSubject } from '@/lib/gate/subject';
 import { readScan } from '@/lib/report/one-scan';
 import { scanReport } from '@/lib/report/scan';
@@ -16,8 +16,9 @@ export const gateRoutes = [
     refusesEmpty: true,
     response: gateAnswer,
     async handle({ services, caller, query }) {
-      await requireSubjectWithin(services.db, query.subject, query.scope, caller.binding);
-      return gateSubject(services, query);
+      const scope = query.scope ?? caller.binding?.labels?.scope;
+      await requireSubjectWithin(services.db, query.subject, scope, caller.binding);
+      return gateSubject(services, { ...query, scope });
     },
   }),
   route({
@@ -30,7 +31,11 @@ export const gateRoutes = [
     upload: { description: 'One scan report. Nothing is stored.', schema: scanReport },
     response: gateAnswer,
     async handle({ services, caller, query, readUpload }) {
-      const scan = await requireScanWithin(services.db, readScan(await readUpload()), caller.binding);
+      const scan = await requireScanWithin(
+        services.db,
+        inScope(readScan(await readUpload()), query.scope),
+        caller.binding,
+      );
       return gateProposal(services, scan, query);
     },
   }),

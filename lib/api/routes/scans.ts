@@ -7,10 +7,10 @@ export const scanRoutes = [
   route({
     method: 'get',
     path: '/scans',
-    summary: 'List the latest run of each scan check, by subject: overdue and failed ones first',
+    summary: 'List the latest run of each scan check on each target, by subject: overdue and failed ones first',
     permission: 'read',
     query: scansQuery,
     response: pageOf(scan),
-    handle: ({ services, query }) => listScans(services.db, query),
+    handle: ({ services, query }) => listScans(services, query),
   }),
 ];

@@ -1,4 +1,4 @@
-import { moveInput, reach, retireInput } from '@/lib/contract/subjects';
+import { moveInput, reach, retireRunInput } from '@/lib/contract/subjects';
 import { moveMatching } from '@/lib/triage/move';
 import { retireMatching } from '@/lib/triage/retire';
 import { route } from '../route';
@@ -9,9 +9,9 @@ export const subjectRoutes = [
     path: '/subjects/retire',
     summary: 'Retire subjects, or some of their findings',
     permission: 'triage',
-    body: retireInput,
+    body: retireRunInput,
     response: reach,
-    handle: ({ services, body }) => retireMatching(services, body.match),
+    handle: ({ services, body }) => retireMatching(services, body.match, body.target),
   }),
   route({
     method: 'post',

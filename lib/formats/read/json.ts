@@ -1,6 +1,6 @@
 import { splitJsonValues } from '@/lib/text/json-values';
 import { formatCount } from '@/lib/text/wording';
-import { FormatError } from '../format';
+import { FormatError, UnfinishedFile } from '../format';
 import { emptyFile, MAX_DEPTH, readText, tooDeep } from './text';
 
 /** A value, and the line of the file on which it starts. */
@@ -42,7 +42,10 @@ export function* parseJsonValues(text: string, { unwrapArrays = false } = {}): G
   let count = 0;
   for (const item of splitJsonValues(prepare(text), { unwrapArrays })) {
     if (++count > MAX_VALUES) throw new FormatError(`The file has more than ${formatCount(MAX_VALUES)} values.`);
-    if ('error' in item) throw new FormatError(`The value on line ${item.line} ${item.error}.`);
+    if ('error' in item) {
+      const Refusal = item.error.includes('cut off') ? UnfinishedFile : FormatError;
+      throw new Refusal(`The value on line ${item.line} ${item.error}.`);
+    }
     yield item;
   }
 }

@@ -1,12 +1,12 @@
 import { UndecodableText, decodeText } from '@/lib/text/decode';
-import { FormatError } from '../format';
+import { FormatError, UnfinishedFile } from '../format';
 
 /** No real file nests deeper, and code that walks a value may recurse this far. */
 export const MAX_DEPTH = 100;
 
 export const tooDeep = (line: number) => new FormatError(`Line ${line} is nested more than ${MAX_DEPTH} levels deep.`);
 
-export const emptyFile = () => new FormatError('The file is empty. Did the command that writes it fail?');
+export const emptyFile = () => new UnfinishedFile('The file is empty. Did the command that writes it fail?');
 
 const ARCHIVES = [
   { name: 'gzip', magic: [0x1f, 0x8b, 0x08] },

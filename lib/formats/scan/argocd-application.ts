@@ -17,11 +17,14 @@ const resource = z.object({
 });
 export type Resource = z.infer<typeof resource>;
 
+/** What an entry of `ignoreDifferences` is about. The rest of it says which fields. */
+const ignoreRule = z.looseObject({ group: text, kind: text, namespace: text, name: text });
+
 const application = z.object({
   // The argocd command leaves the kind out.
   kind: z.literal('Application').nullish(),
   metadata: z.object({ name: name.min(1), namespace: name.nullish() }),
-  spec: z.object({ project: name.nullish(), ignoreDifferences: z.array(z.unknown()).nullish() }).nullish(),
+  spec: z.object({ project: name.nullish(), ignoreDifferences: z.array(ignoreRule).nullish() }).nullish(),
   status: z
     .object({
       sync: z
@@ -33,6 +36,7 @@ const application = z.object({
         .nullish(),
       reconciledAt: text,
       conditions: z.array(z.object({ type: z.string() })).nullish(),
+      history: z.array(z.object({ deployedAt: text })).nullish(),
       resources: z.array(resource).nullish(),
       operationState: z
         .object({

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { NOW, imported, refusal } from '../format.testkit';
 import { argocd } from './argocd';
-import { fixture, keysOf, resolvedBy, statusesOf } from './scan.testkit';
+import { endingsBy, fixture, keysOf, resolvedBy, statusesOf } from './scan.testkit';
 
 const CART = 'argocd/shop#Deployment.apps/web/cart';
 const minutesAgo = (minutes) => new Date(NOW.getTime() - minutes * 60_000).toISOString();
@@ -40,7 +40,7 @@ test('an explicit Synced resolves it, in an object, an array or a list, whatever
   for (const content of [app(), [app()], { items: [app()] }]) expect(resolvedBy(earlier, run(content))).toEqual([CART]);
 });
 
-const selfHealing = { startedAt: minutesAgo(1), operation: { sync: { autoHealAttemptsCount: 5 } } };
+const selfHealing = { startedAt: minutesAgo(1), operation: { sync: { autoHealAttemptsCount: 50 } } };
 
 test.each([
   ['an unknown Application', [app({ sync: { status: 'Unknown' } })]],
@@ -75,10 +75,30 @@ test('an extraneous resource of a Synced Application is info', () => {
   expect(findings).toMatchObject([{ key: CART, severity: 'info', remediation: expect.stringContaining('--prune') }]);
 });
 
-test('ignoreDifferences, which looks like a fix, gets a warning', () => {
-  expect(run({ ...app(), spec: { ignoreDifferences: [{ kind: 'Deployment' }] } }).checks[0].message).toMatch(
-    /ignoreDifferences/,
-  );
+test('only an ignoreDifferences that is new, and may cover the resource, keeps Synced from being a fix', () => {
+  const ignoring = (status, ...ignoreDifferences) =>
+    run({ ...app({ sync: { status }, resources: [cart(status)] }), spec: { ignoreDifferences } });
+  const replicas = { group: 'apps', kind: 'Deployment', jsonPointers: ['/spec/replicas'] };
+  const reordered = { jsonPointers: ['/spec/replicas'], kind: 'Deployment', group: 'apps' };
+  const ending = (before, after) => endingsBy(ignoring('OutOfSync', ...before), ignoring('Synced', ...after))[CART];
+  expect(ending([], [replicas])).toBe('unreported');
+  expect(ending([], [{ group: '*', kind: '*', managedFieldsManagers: ['hpa'] }])).toBe('unreported');
+  expect(ending([replicas], [{ ...replicas, jsonPointers: ['/spec'] }])).toBe('unreported');
+  expect(ending([replicas], [reordered])).toBe('fixed');
+  expect(ending([replicas], [])).toBe('fixed');
+  expect(ending([], [{ ...replicas, name: 'search' }, { kind: 'Secret' }])).toBe('fixed');
+});
+
+test.each([
+  ['three heals months apart', 3, 1, 200 * 1440, []],
+  ['three heals, with no word of since when', 3, 1, undefined, []],
+  ['many heals, the last of them a while ago', 50, 40, 60, []],
+  ['three heals just after a deployment', 3, 1, 10, ['argocd/shop']],
+  ['many heals that go on, long after a deployment', 50, 4, 200 * 1440, ['argocd/shop']],
+])('%s', (_, autoHealAttemptsCount, healedAgo, deployedAgo, keys) => {
+  const operationState = { startedAt: minutesAgo(healedAgo), operation: { sync: { autoHealAttemptsCount } } };
+  const history = deployedAgo && [{ deployedAt: minutesAgo(deployedAgo) }];
+  expect(keysOf(run(app({ operationState, history })))).toEqual(keys);
 });
 
 test('other objects are refused', () => {

@@ -1,15 +1,18 @@
 import type { ScanCheck, ScanFinding } from '@/lib/report/scan';
 import { shellQuote } from '@/lib/text/shell';
-import { clip, formatDuration, plural } from '@/lib/text/wording';
-import { HOUR_MS } from '@/lib/time';
+import { clip, formatDuration } from '@/lib/text/wording';
+import { HOUR_MS, MINUTE_MS } from '@/lib/time';
 import type { Format } from '../format';
 import { type Application, type Resource, readApplications } from './argocd-application';
-import { escapePart, fitKey, ownLabels } from './identity';
+import { digest, escapePart, fitKey, ownLabels } from './identity';
 import { crashOf, failedCheck, onlyCheck, partialCheck, worstOfEach } from './outcome';
 
 /** Argo CD compares every three minutes unless told otherwise. */
 const FRESH_FOR_MS = HOUR_MS;
-const SELF_HEALS_IN_A_FIGHT = 3;
+/** In a fight it waits at most five minutes between heals, unless told otherwise. */
+const HEAL_GAP_MS = 15 * MINUTE_MS;
+const FEW_HEALS = 3;
+const MANY_HEALS = 20;
 const COMPARISON_ERRORS = new Set(['ComparisonError', 'InvalidSpecError', 'UnknownError']);
 
 const pathOf = (...parts: (string | null | undefined)[]) =>
@@ -33,11 +36,27 @@ function doubtAbout({ status }: Application, now: number): string | undefined {
   return age > FRESH_FOR_MS ? `it was last reconciled ${formatDuration(age)} earlier` : undefined;
 }
 
-/** Self-healing can win each round, and so look Synced, while something keeps undoing it. */
+/**
+ * Self-healing can win each round, and so look Synced, while something keeps undoing it. The count grows for as long as
+ * a revision stands, so a few heals are a fight only if they came soon after it was deployed.
+ */
 function isInAFight({ status }: Application, now: number): boolean {
   const { startedAt, operation } = status?.operationState ?? {};
-  const attempts = operation?.sync?.autoHealAttemptsCount ?? 0;
-  return attempts >= SELF_HEALS_IN_A_FIGHT && now - Date.parse(startedAt ?? '') <= FRESH_FOR_MS;
+  const heals = operation?.sync?.autoHealAttemptsCount ?? 0;
+  const ageOf = (time: string | null | undefined) => now - Date.parse(time ?? '');
+  const cameFast = heals >= FEW_HEALS && ageOf(status?.history?.at(-1)?.deployedAt) <= heals * HEAL_GAP_MS;
+  return ageOf(startedAt) <= HEAL_GAP_MS && (cameFast || heals >= MANY_HEALS);
+}
+
+/** A hash of the Application's `ignoreDifferences` that may cover the resource, or of all of them. */
+function ignoringOf({ spec }: Application, resource?: Resource): string | undefined {
+  const fits = (pattern: string | null | undefined, value: string | null | undefined) =>
+    !resource || !pattern || pattern === value || /[*?[{]/.test(pattern);
+  const rules = spec?.ignoreDifferences?.filter((rule) =>
+    (['group', 'kind', 'namespace', 'name'] as const).every((field) => fits(rule[field], resource?.[field])),
+  );
+  // kubectl and argocd write an entry's fields in different orders.
+  return rules?.length ? digest(rules.map((rule) => Object.entries(rule).sort())) : undefined;
 }
 
 const labelsOf = ({ metadata, spec }: Application, resource?: Resource) =>
@@ -56,6 +75,7 @@ function aboutApplication(check: string, app: Application, problem: string): Sca
     summary: `The Application ${nameOf(app)} ${problem}`,
     remediation: `Look at it with: argocd app get --refresh ${shellQuote(nameOf(app))}`,
     labels: labelsOf(app),
+    ignoring: ignoringOf(app),
   };
 }
 
@@ -75,6 +95,7 @@ function outOfSync(check: string, app: Application, resource: Resource): ScanFin
     location: nameOf(app),
     remediation: `See the difference with: argocd app diff ${name}\nThen change the source, or run: ${fix}`,
     labels: labelsOf(app, resource),
+    ignoring: ignoringOf(app, resource),
   };
 }
 
@@ -94,12 +115,27 @@ function judge(check: string, app: Application, now: number) {
   return { app, findings, passed, whole: !unexplained && synced.length + findings.length === resources.length };
 }
 
+function ignoringByKey(applications: Application[]) {
+  const entries = applications
+    .filter(({ spec }) => spec?.ignoreDifferences?.length)
+    .flatMap((app) =>
+      [undefined, ...(app.status?.resources ?? [])].flatMap((resource) => {
+        const ignoring = ignoringOf(app, resource);
+        return ignoring ? [[keyOf(app, resource), ignoring] as const] : [];
+      }),
+    );
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+const checkOf = onlyCheck('argocd');
+
 export const argocd: Format<'scan'> = {
   name: 'argocd',
   kind: 'scan',
   description: 'kubectl get applications.argoproj.io -A -o json, or argocd app list -o json',
+  checkOf,
   read(file, options) {
-    const name = onlyCheck('argocd', options);
+    const name = checkOf(options);
     const { applications, hasMore } = readApplications(file);
     const verdicts = applications.map((app) => judge(name, app, Date.parse(options.observedAt)));
     const doubted = verdicts.filter(({ doubt }) => doubt);
@@ -116,17 +152,11 @@ export const argocd: Format<'scan'> = {
       const [first] = verdicts;
       if (!first) return { name, status: 'skipped', message: 'The file lists no Application.' };
       if (!anyCompared) return failedCheck(name, `No Application was compared. ${nameOf(first.app)}: ${first.doubt}.`);
-      const ignoring = applications.filter(({ spec }) => spec?.ignoreDifferences?.length).length;
-      const message =
-        ignoring > 0 ? `ignoreDifferences can hide drift in ${plural(ignoring, 'Application')}.` : undefined;
+      const ignoring = ignoringByKey(applications);
       if (options.checks && !hasMore && verdicts.every(({ whole }) => whole))
-        return { name, status: 'complete', message };
-      return partialCheck(
-        name,
-        verdicts.flatMap(({ passed }) => passed),
-        findings,
-        message,
-      );
+        return { name, status: 'complete', ignoring };
+      const passed = verdicts.flatMap((verdict) => verdict.passed);
+      return { ...partialCheck(name, passed, findings), ignoring };
     }
     return { kind: 'scan', tool: 'argocd', checks: [outcome()], findings };
   },

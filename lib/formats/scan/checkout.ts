@@ -1,11 +1,4 @@
-import type { ImportOptions } from '../format';
-
-/** `root` is the checkout that the tool ran in. Only the command line knows it. */
-export type CheckoutOptions = ImportOptions & { root?: string };
-
-const ABSOLUTE = /^(\/|[a-z]:[\\/])/i;
-
-export const isAbsolute = (path: string) => ABSOLUTE.test(path);
+import { isAbsolute } from '@/lib/text/paths';
 
 /** The path in a URI reference, as a person would type it. */
 export function pathOfUri(uri: string): string {

@@ -1,7 +1,7 @@
 import { clip } from '@/lib/text/wording';
 import { type Format, FormatError } from '../format';
 import { readText } from '../read/text';
-import { type CheckoutOptions, relativeTo } from './checkout';
+import { relativeTo } from './checkout';
 import { escapePart, fitKey, fitLabel } from './identity';
 import { standInsOf } from './junit-stand-ins';
 import { crashOf, onlyCheck } from './outcome';
@@ -112,11 +112,14 @@ function readSuites(root: XmlElement, checkout: string | undefined) {
   return { results, crash };
 }
 
+const checkOf = onlyCheck('junit');
+
 export const junit: Format<'scan'> = {
   name: 'junit',
   kind: 'scan',
   description: 'JUnit XML from any test runner',
-  read(file, options: CheckoutOptions) {
+  checkOf,
+  read(file, options) {
     const root = readXml(file);
     if (!isSuite(root)) throw new FormatError('The file is not JUnit XML: its root must be testsuites or testsuite.');
     const { results, crash } = readSuites(root, options.root);
@@ -128,7 +131,7 @@ export const junit: Format<'scan'> = {
     return {
       kind: 'scan',
       tool: 'junit',
-      ...judgeTests(onlyCheck('junit', options), results, options.labels, problem),
+      ...judgeTests(checkOf(options), results, options.labels, problem),
     };
   },
 };

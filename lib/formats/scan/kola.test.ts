@@ -62,3 +62,18 @@ test.each([
 ])('%j is refused', (content, parameters, message) =>
   expect(refusal(() => imported(kola, content, parameters))).toMatch(message),
 );
+
+test('a test that passes in the rerun which follows is a flake, and so are its subtests', () => {
+  const report = (result, tests, platform = 'qemu') =>
+    JSON.stringify({ result, platform, tests: Object.entries(tests).map(([name, result]) => ({ name, result })) });
+  const first = report('FAIL', { a: 'FAIL', 'a/x': 'FAIL', b: 'FAIL', c: 'FAIL' });
+  const { checks, findings } = imported(kola, first + report('FAIL', { a: 'PASS', b: 'FAIL' }), { exitCode: '1' });
+  expect([checks[0].status, ...findings.map(({ severity }) => severity)]).toEqual([
+    'partial',
+    'info',
+    'info',
+    'warning',
+    'warning',
+  ]);
+  expect(refusal(() => imported(kola, first + report('PASS', { a: 'PASS' }, 'aws')))).toMatch(/its rerun/);
+});

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { normalizeLabels } from '@/lib/report/labels';
 import { type Format, FormatError } from '../format';
-import { readJson } from '../read/json';
+import { readJsonValues, requireValues } from '../read/json';
 import { expectShape } from '../read/shape';
 import { escapePart, ownLabels } from './identity';
 import { crashOf, onlyCheck } from './outcome';
@@ -57,18 +57,42 @@ function brokenBucket(rows: Row[]): string | undefined {
   return broken && `${broken.name} failed, but none of its tests did.`;
 }
 
+/** A test that failed and then passed is a flake. A failed subtest is not listed again if its test passes at once. */
+function afterRerun(results: TestResult[], rerun: Row[]): TestResult[] {
+  const again = brokenBucket(rerun) ? [] : rerun.flatMap(toResult);
+  const outcomes = new Map(again.map(({ name, outcome }) => [name, outcome]));
+  return results.map((result) => {
+    const outcome = outcomes.get(result.name) ?? outcomes.get(result.labels.test ?? '');
+    const isFlake = result.outcome === 'failed' && outcome === 'passed';
+    return isFlake ? { ...result, outcome: 'tolerated', verdict: 'passed only on a rerun' } : result;
+  });
+}
+
+/** A run's report, and that of its rerun if it follows. */
+function readReports(file: Uint8Array) {
+  const values = requireValues([...readJsonValues(file)]);
+  const [run, rerun] = values.slice(0, 2).map(({ value }) => expectShape(kolaReport, value, "kola's report.json"));
+  if (!run || values.length > 2 || (rerun && (rerun.platform !== run.platform || rerun.version !== run.version))) {
+    throw new FormatError("The file must hold one run's report.json, followed at most by that of its rerun.");
+  }
+  return { report: run, rerun: rerun?.tests ?? [] };
+}
+
+const checkOf = onlyCheck('kola');
+
 export const kola: Format<'scan'> = {
   name: 'kola',
   kind: 'scan',
   description: "reports/report.json in kola's output folder",
+  checkOf,
   read(file, options) {
-    const report = expectShape(kolaReport, readJson(file), "kola's report.json");
+    const { report, rerun } = readReports(file);
     const fromFile = normalizeLabels(ownLabels({ platform: report.platform }));
     const labels = { ...fromFile, ...options.labels };
     if (!labels.platform) throw new FormatError('The report names no platform. Give one as the label "platform".');
 
     const rows = report.tests ?? [];
-    const results = rows.flatMap(toResult);
+    const results = afterRerun(rows.flatMap(toResult), rerun);
     const anyFailure = results.some(isFailure);
     let crash = crashOf(options.exitCode, anyFailure, [1, EXIT_ON_WARNING]) ?? brokenBucket(rows);
     if (!report.result) crash ??= 'The report has no overall result, so the run did not finish.';
@@ -78,7 +102,7 @@ export const kola: Format<'scan'> = {
       tool: 'kola',
       revision: report.version || undefined,
       labels: fromFile,
-      ...judgeTests(onlyCheck('kola', options), results, labels, crash),
+      ...judgeTests(checkOf(options), results, labels, crash),
     };
   },
 };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { imported, refusal } from '../format.testkit';
 import { osismDrift } from './osism-drift';
-import { fixture, keysOf, resolvedBy, statusesOf } from './scan.testkit';
+import { endingsBy, fixture, keysOf, resolvedBy, statusesOf } from './scan.testkit';
 
 const sample = fixture('osism-drift.jsonl');
 const [actionable, advisory] = sample
@@ -69,7 +69,8 @@ test('a repeated line keeps the higher severity', () => {
 });
 
 test.each([
-  ['empty output that names no plugin', '', {}, /Name the plugins/],
+  ['empty output that names no plugin', '', { exitCode: '0' }, /Name the plugins/],
+  ['empty output with no exit code', '', { checks }, /exit code/],
   ['the output of --demo', sample, { checks, exitCode: '0' }, /--demo/],
   ['a cut-off line', sample.slice(0, 400), { checks }, /line 2 .*cut off/],
   ['other JSON', '{"image": "a"}', { checks }, /line 1 .*"plugin" is required/],
@@ -77,7 +78,15 @@ test.each([
   expect(refusal(() => imported(osismDrift, text, parameters))).toMatch(message);
 });
 
-test('empty output with no exit code is taken on trust, and says so', () => {
-  const messageOf = (parameters) => imported(osismDrift, '', { checks: 'a', ...parameters }).checks[0].message;
-  expect([{}, { exitCode: '0' }].map(messageOf)).toEqual([expect.stringContaining('exit code'), undefined]);
+test('a finding is fixed only in output that shows -v, and that is known to be whole', () => {
+  const allowed = { ...advisory, image: 'other', allowlisted: true };
+  const endings = (lines, exitCode?) =>
+    Object.values(endingsBy(run([actionable]), run(lines, { checks, ...(exitCode && { exitCode }) })));
+  expect(endings([allowed], '0')).toEqual(['fixed']);
+  for (const later of [endings([], '0'), endings([advisory], '0'), endings([allowed])])
+    expect(later).toEqual(['unreported']);
+});
+
+test('a crash that names no plugin stands for them all', () => {
+  expect(statusesOf(run([], { exitCode: '2' }))).toEqual({ 'osism-drift/unnamed': 'failed' });
 });

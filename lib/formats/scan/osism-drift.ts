@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import type { ScanCheck, ScanFinding } from '@/lib/report/scan';
-import { type Format, FormatError, type ImportOptions } from '../format';
+import { type ScanCheck, type ScanFinding, unnamedCheck } from '@/lib/report/scan';
+import { type Format, FormatError, type ImportOptions, UnfinishedFile } from '../format';
 import { readJsonValues } from '../read/json';
 import { expectShape } from '../read/shape';
 import { escapePart, fitCheckName, fitKey, ownLabels } from './identity';
 import { crashOf, failedCheck, worstOfEach } from './outcome';
 
 const PROBE_FAILED = '(unknown: probe failed)';
-const EMPTY_ON_TRUST = "The output is empty, as it also is after a crash. Give the detector's exit code to tell which.";
 
 const text = z.string().nullish();
 const version = z.union([z.string(), z.number()]).nullish();
@@ -67,17 +66,20 @@ function drift(line: Line): ScanFinding {
   };
 }
 
-function checksOf(lines: Line[], { checks = [], exitCode }: ImportOptions): ScanCheck[] {
-  const named = new Set(checks.map(fitCheckName));
+function checksOf(lines: Line[], { checks, exitCode }: ImportOptions): ScanCheck[] {
+  const named = new Set(checks?.map(fitCheckName));
   const crash = crashOf(exitCode, lines.some(needsAction));
-  const takenOnTrust = lines.length === 0 && exitCode === undefined;
+  // A crash may have come before some plugins' first line.
+  if (crash && !checks) named.add(unnamedCheck(osismDrift.name));
+  // Without -v a newly allowlisted finding is left out, and without the exit code the last lines may be missing.
+  const showsAll = exitCode !== undefined && lines.some(({ allowlisted }) => allowlisted);
   const blind = new Set(
     lines.filter((line) => line.expected === PROBE_FAILED && !line.allowlisted).map((line) => line.plugin),
   );
   return [...new Set([...named, ...lines.map(({ plugin }) => plugin)])].map((name) => {
     if (crash) return failedCheck(name, crash);
     if (blind.has(name)) return failedCheck(name, 'A probe failed, so the plugin could not check everything.');
-    if (named.has(name)) return { name, status: 'complete', message: takenOnTrust ? EMPTY_ON_TRUST : undefined };
+    if (named.has(name)) return { name, status: 'complete', endsAs: showsAll ? undefined : 'unreported' };
     return { name, status: 'partial', message: 'Nothing is resolved, since "checks" does not name this plugin.' };
   });
 }
@@ -85,13 +87,16 @@ function checksOf(lines: Line[], { checks = [], exitCode }: ImportOptions): Scan
 export const osismDrift: Format<'scan'> = {
   name: 'osism-drift',
   kind: 'scan',
-  description: 'check-drift.py --format json -v',
+  description: 'check-drift.py --group all --format json -v',
   read(file, options) {
     const lines = [...readJsonValues(file, { unwrapArrays: true })].map(({ value, line }) =>
       expectShape(outputLine, value, "a line of OSISM's drift detector", { line }),
     );
-    if (lines.length === 0 && !options.checks) {
-      throw new FormatError('The file is empty, as it also is after a crash. Name the plugins that ran in "checks".');
+    if (lines.length === 0 && options.exitCode === undefined) {
+      throw new UnfinishedFile("The file is empty, as it also is after a crash. Give the detector's exit code.");
+    }
+    if (lines.length === 0 && !options.checks && !options.exitCode) {
+      throw new FormatError('The file is empty, so it does not say what ran. Name the plugins in "checks".');
     }
     if (options.exitCode === 0 && lines.some(needsAction)) {
       throw new FormatError(

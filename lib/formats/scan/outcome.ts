@@ -4,11 +4,13 @@ import { FormatError, type ImportOptions } from '../format';
 import { fitCheckName } from './identity';
 
 /** The name of a format's one check: the sender's, or else the format's. */
-export function onlyCheck(format: string, { checks = [format] }: ImportOptions): string {
-  const [name = format, another] = checks;
-  if (another) throw new FormatError(`A ${format} file is one check, but "checks" names ${checks.length}.`);
-  return fitCheckName(name);
-}
+export const onlyCheck =
+  (format: string) =>
+  ({ checks = [format] }: ImportOptions): string => {
+    const [name = format, another] = checks;
+    if (another) throw new FormatError(`A ${format} file is one check, but "checks" names ${checks.length}.`);
+    return fitCheckName(name);
+  };
 
 export const failedCheck = (name: string, message: string): ScanCheck => ({ name, status: 'failed', message });
 

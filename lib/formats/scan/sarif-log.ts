@@ -19,6 +19,7 @@ const prose = z.object({
 
 const level = z.string().toLowerCase().nullish();
 const artifactLocation = z.object({ uri: shared, index });
+export type ArtifactLocation = z.infer<typeof artifactLocation>;
 
 const rule = z.object({
   id: shared,
@@ -46,6 +47,7 @@ const result = z.object({
   kind: text,
   level,
   message: prose.extend({ id: text, arguments: z.array(z.string()).nullish() }),
+  analysisTarget: artifactLocation.nullish(),
   locations: z.array(location).nullish(),
   fingerprints,
   partialFingerprints: fingerprints,
@@ -62,7 +64,7 @@ const run = z.object({
     extensions: z.array(z.object({ rules })).nullish(),
   }),
   automationDetails: z.object({ id: text }).nullish(),
-  versionControlProvenance: z.array(z.object({ revisionId: text })).nullish(),
+  versionControlProvenance: z.array(z.object({ revisionId: text, branch: text })).nullish(),
   invocations: z
     .array(
       z.object({
@@ -74,7 +76,9 @@ const run = z.object({
     )
     .nullish(),
   originalUriBaseIds: z.record(z.string(), artifactLocation).nullish(),
-  artifacts: z.array(z.object({ location: artifactLocation.nullish() })).nullish(),
+  artifacts: z
+    .array(z.object({ location: artifactLocation.nullish(), roles: z.array(z.string()).nullish() }))
+    .nullish(),
   externalPropertyFileReferences: z.object({ results: z.array(z.unknown()).nullish() }).nullish(),
   results: z.array(result).nullish(),
 });

@@ -2,8 +2,8 @@ import type { Severity } from '@/lib/report/fields';
 import type { ScanFinding } from '@/lib/report/scan';
 import { clip } from '@/lib/text/wording';
 import { pathOfUri, relativeTo } from './checkout';
-import { digest, fitKey, ownLabels } from './identity';
-import type { Result, Rule, Run } from './sarif-log';
+import { digest, fitKey, fitLabel, ownLabels } from './identity';
+import type { ArtifactLocation, Result, Rule, Run } from './sarif-log';
 
 const NOT_FINDINGS = new Set(['pass', 'notApplicable', 'informational']);
 const UNDECIDED = new Set(['review', 'open']);
@@ -50,10 +50,8 @@ function severityOf(result: Result, rule: Rule | undefined): Severity {
   return SEVERITY_OF_LEVEL.get(result.level ?? rule?.defaultConfiguration?.level ?? '') ?? 'warning';
 }
 
-/** Follows a run's references from a result to its rule and its file. */
-function resolverFor({ tool, invocations, originalUriBaseIds, artifacts }: Run, checkout: string | undefined) {
-  const allRules = [tool.driver, ...(tool.extensions ?? [])].flatMap(({ rules }) => rules ?? []);
-  const rulesById = new Map(allRules.map((rule) => [rule.id, rule]));
+/** Follows a run's references to a file, and cuts the checkout's folder from its path. */
+function pathsIn({ invocations, originalUriBaseIds, artifacts }: Run, checkout: string | undefined) {
   const roots = [
     ...Object.values(originalUriBaseIds ?? {}),
     ...(invocations ?? []).map((each) => each.workingDirectory),
@@ -61,6 +59,18 @@ function resolverFor({ tool, invocations, originalUriBaseIds, artifacts }: Run, 
     .flatMap((root) => (root?.uri?.startsWith('file:') ? pathOfUri(root.uri) : []))
     .slice(0, MAX_ROOTS)
     .sort((a, b) => b.length - a.length);
+  return (location: ArtifactLocation | null | undefined) => {
+    const uri = location?.uri ?? artifacts?.[location?.index ?? -1]?.location?.uri;
+    return uri && relativeTo([...roots, checkout], pathOfUri(uri)).replace(/^\.\//, '');
+  };
+}
+
+/** Follows a run's references from a result to its rule and its file. */
+function resolverFor(run: Run, checkout: string | undefined) {
+  const { tool } = run;
+  const allRules = [tool.driver, ...(tool.extensions ?? [])].flatMap(({ rules }) => rules ?? []);
+  const rulesById = new Map(allRules.map((rule) => [rule.id, rule]));
+  const pathOf = pathsIn(run, checkout);
 
   return (result: Result) => {
     const component = tool.extensions?.[result.rule?.toolComponent?.index ?? -1] ?? tool.driver;
@@ -69,11 +79,23 @@ function resolverFor({ tool, invocations, originalUriBaseIds, artifacts }: Run, 
       component.rules?.[result.ruleIndex ?? result.rule?.index ?? -1] ?? (id ? rulesById.get(id) : undefined);
 
     const { physicalLocation: place, logicalLocations } = result.locations?.[0] ?? {};
-    const uri = place?.artifactLocation?.uri ?? artifacts?.[place?.artifactLocation?.index ?? -1]?.location?.uri;
-    const relative = uri && relativeTo([...roots, checkout], pathOfUri(uri)).replace(/^\.\//, '');
-    const file = relative ?? logicalLocations?.[0]?.fullyQualifiedName ?? logicalLocations?.[0]?.name;
-    return { result, rule, ruleId: id || rule?.id || 'result', file, line: place?.region?.startLine };
+    const file =
+      pathOf(place?.artifactLocation) ?? logicalLocations?.[0]?.fullyQualifiedName ?? logicalLocations?.[0]?.name;
+    const ruleId = id || rule?.id || 'result';
+    return { result, rule, ruleId, file, line: place?.region?.startLine, foundFrom: pathOf(result.analysisTarget) };
   };
+}
+
+/** The files and folders that the tool was told to scan. Nothing, if a run does not say or was given the checkout. */
+export function analysisTargetsOf(runs: Run[], checkout?: string): string[] | undefined {
+  const targets = runs.map((run) => {
+    const pathOf = pathsIn(run, checkout);
+    return (run.artifacts ?? [])
+      .filter(({ roles }) => roles?.includes('analysisTarget'))
+      .flatMap(({ location }) => pathOf(location)?.trim() ?? []);
+  });
+  const isWhole = (paths: string[]) => paths.length === 0 || paths.some((path) => path === '' || path === '.');
+  return targets.some(isWhole) ? undefined : [...new Set(targets.flat().map(fitLabel))];
 }
 
 /** The findings of the runs of one check. A key is `RULE#HASH`, or `RULE@FILE#HASH`, and `-2` for a second alike. */
@@ -86,7 +108,7 @@ export function findingsOf(check: string, runs: Run[], checkout?: string): ScanF
   const occurrences = new Map<string, number>();
   return located
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
-    .map(({ result, rule, ruleId, file, line }) => {
+    .map(({ result, rule, ruleId, file, line, foundFrom }) => {
       const message = messageOf(result, rule);
       const fingerprint = fingerprintOf(result.fingerprints);
       const mark = fingerprint ?? fingerprintOf(result.partialFingerprints) ?? message.replace(POSITION, '');
@@ -101,7 +123,7 @@ export function findingsOf(check: string, runs: Run[], checkout?: string): ScanF
         summary: message || ruleId,
         location: file && (line ? `${file}:${line}` : file),
         remediation: [clip(rule?.help?.text ?? '', HELP_LENGTH), rule?.helpUri].filter(Boolean).join('\n') || undefined,
-        labels: ownLabels({ rule: ruleId, file }),
+        labels: ownLabels({ rule: ruleId, file, analysis_target: foundFrom === file ? undefined : foundFrom }),
       };
     });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { bytes, imported, refusal } from '../format.testkit';
 import { sarif } from './sarif';
-import { fixture, keysOf, resolvedBy, statusesOf } from './scan.testkit';
+import { endingsBy, fixture, keysOf, resolvedBy, statusesOf } from './scan.testkit';
 
 const tool = {
   driver: {
@@ -160,4 +160,28 @@ test.each([
 
 test('a fingerprint may be wrapped in an object', () => {
   expect(keys({ fingerprints: { row: { value: 'f1' } } })).toEqual(keys({ fingerprints: { row: 'f1' } }));
+});
+
+const endings = (before, after, parameters?) => Object.values(endingsBy(run(before), run(after, parameters)));
+
+test('a run resolves only what a run of its branch opened', () => {
+  const on = (branch, ...results) => ({ results, versionControlProvenance: [{ branch }] });
+  expect(endings(on('main', result()), on('feature'))).toEqual([]);
+  expect(endings(on('main', result()), on('refs/heads/main'))).toEqual(['fixed']);
+});
+
+test('a run that lists its files resolves only their findings', () => {
+  const of = (uri) => ({ results: [], artifacts: [{ location: { uri }, roles: ['analysisTarget'] }] });
+  const before = { results: [result({ uri: 'src/a.h', analysisTarget: { uri: 'lib/a.c' } })] };
+  for (const uri of ['src/b.h', 'sr', 'other/']) expect(endings(before, of(uri))).toEqual([]);
+  for (const uri of ['src/a.h', './src/', 'lib/a.c', '.']) expect(endings(before, of(uri))).toEqual(['fixed']);
+  expect(endings(before, of('src/b.h'), { checks: 'lint' })).toEqual(['unreported']);
+});
+
+test('a result that is reworded, or found in another checkout, is not fixed', () => {
+  const at = (uri, text?) => ({ results: [result({ uri, text })] });
+  expect(endings(at('a.py', 'old'), at('a.py', 'new'))).toEqual(['superseded']);
+  expect(endings(at('/ci/81/a.py'), at('/ci/82/a.py'))).toEqual(['superseded']);
+  expect(endings(at('/ci/81/a.py'), { results: [] })).toEqual(['unreported']);
+  expect(keysOf(run(at('/ci/82/deploy.yml'), { root: '/ci/82' }))).toEqual(keysOf(earlier));
 });

@@ -1,12 +1,12 @@
 import type { ScanCheck, ScanFinding } from '@/lib/report/scan';
-import { type Format, FormatError } from '../format';
+import { isAbsolute } from '@/lib/text/paths';
+import { type Format, FormatError, type ImportOptions } from '../format';
 import { readJson } from '../read/json';
 import { expectShape } from '../read/shape';
-import { type CheckoutOptions, isAbsolute } from './checkout';
-import { fitCheckName } from './identity';
+import { fitCheckName, ownLabels } from './identity';
 import { crashOf, failedCheck } from './outcome';
 import { type Run, sarifLog } from './sarif-log';
-import { findingsOf } from './sarif-results';
+import { analysisTargetsOf, findingsOf } from './sarif-results';
 
 /** `TOOL`, or `TOOL/CATEGORY`. What follows the last `/` of the id names one run, so it is left out. */
 function checkOf({ tool, automationDetails }: Run, sendersCategory = ''): string {
@@ -41,24 +41,34 @@ function unreadFile(runs: Run[], findings: ScanFinding[]): string | undefined {
 }
 
 const ABSOLUTE_PATHS =
-  "Keys hold absolute paths, and so change with the checkout's folder. Name that folder with bootwatch import --root.";
+  "Keys hold absolute paths, and so change with the checkout's folder. Name that folder with --root, or root=.";
 
-function outcomeOf(name: string, runs: Run[], findings: ScanFinding[], crash: string | undefined): ScanCheck {
-  const failure = crash ?? runs.map(failureOf).find(Boolean) ?? unreadFile(runs, findings);
+function outcomeOf(name: string, runs: Run[], findings: ScanFinding[], options: ImportOptions): ScanCheck {
+  const failure = runs.map(failureOf).find(Boolean) ?? unreadFile(runs, findings);
   if (failure) return failedCheck(name, failure);
   if (runs.length === 0) return { name, status: 'skipped', message: 'The file has no run of this tool and category.' };
   if (runs.some(reportsAnError)) return failedCheck(name, 'The tool reported an error, so it may have missed files.');
   const keyedByFolder = findings.some(
     ({ key, labels }) => isAbsolute(String(labels?.file)) && key.includes(`@${labels?.file}`),
   );
-  return { name, status: 'complete', message: keyedByFolder ? ABSOLUTE_PATHS : undefined };
+  const files = analysisTargetsOf(runs, options.root);
+  const isWhole = !files || options.checks?.map(fitCheckName).includes(name);
+  return { name, status: isWhole ? 'complete' : 'partial', files, message: keyedByFolder ? ABSOLUTE_PATHS : undefined };
+}
+
+function branchOf(runs: Run[]): string {
+  const branches = runs.flatMap(
+    (run) => run.versionControlProvenance?.[0]?.branch?.replace(/^refs\/heads\//, '') || [],
+  );
+  return [...new Set(branches)].sort().join(',');
 }
 
 export const sarif: Format<'scan'> = {
   name: 'sarif',
   kind: 'scan',
   description: 'SARIF 2.1.0 from any linter or scanner',
-  read(file, { checks = [], exitCode, labels, root }: CheckoutOptions) {
+  read(file, options) {
+    const { checks = [], exitCode, labels, root } = options;
     const runs = expectShape(sarifLog, readJson(file), 'a SARIF log').runs ?? [];
     const runsOf = new Map<string, Run[]>(checks.map((name) => [fitCheckName(name), []]));
     for (const run of runs) {
@@ -74,7 +84,10 @@ export const sarif: Format<'scan'> = {
       kind: 'scan',
       tool: [...new Set(runs.map(({ tool }) => tool.driver.name))].join(', ') || undefined,
       revision: runs[0]?.versionControlProvenance?.[0]?.revisionId,
-      checks: judged.map(({ name, itsRuns, found }) => outcomeOf(name, itsRuns, found, crash)),
+      labels: ownLabels({ branch: branchOf(runs) }),
+      checks: judged.map(({ name, itsRuns, found }) =>
+        crash ? failedCheck(name, crash) : outcomeOf(name, itsRuns, found, options),
+      ),
       findings,
     };
   },

@@ -55,7 +55,7 @@ test.each([
   ['a plan that exited with 1', {}, { exitCode: '1' }, []],
   ['a targeted plan', { complete: false }, { checks: 'terraform-plan' }, []],
   ["another workspace's plan", {}, { 'label.workspace': 'staging' }, []],
-  ['an OpenTofu plan, which may be targeted', { complete: undefined, resource_changes: [{ address: WEB }] }, {}, [WEB]],
+  ['an OpenTofu plan, which may be targeted', { complete: undefined, resource_changes: [{ address: DB }] }, {}, [DB]],
   ['an OpenTofu plan that the sender vouches for', { complete: undefined }, { checks: 'terraform-plan' }, [DB, WEB]],
 ])('%s resolves what it should', (_, plan, parameters, keys) =>
   expect(resolvedBy(earlier, run(plan, parameters))).toEqual(keys),

@@ -8,7 +8,8 @@ import { expectShape } from '../read/shape';
 import { fitCheckName, fitKey, ownLabels } from './identity';
 import { crashOf, failedCheck, onlyCheck, partialCheck, worstOfEach } from './outcome';
 import { differences, showDifference, showName } from './terraform-diff';
-import { type KnownSecrets, Sensitivity, memberOf, resourcesOf, secretsOf } from './terraform-secrets';
+import { type KnownSecrets, Sensitivity, memberOf, secretsOf } from './terraform-secrets';
+import { environmentOf, managedResourcesOf, sampleOf } from './terraform-state';
 
 const COMMAND = 'terraform show -json PLANFILE';
 const SHOWN_DIFFERENCES = 12;
@@ -95,13 +96,11 @@ function toFinding(check: string, resource: Drifted, secrets: KnownSecrets): Sca
 }
 
 /** OpenTofu does not mark `-target` or `-exclude`, but a whole plan has a row for each resource in the state. */
-function leavesOutResources({ prior_state, resource_changes }: Plan): boolean {
+function leavesOutResources(plan: Plan): boolean {
   // A refresh-only plan has no rows at all.
-  if (!resource_changes?.length) return false;
-  const listed = new Set<unknown>(resource_changes.flatMap((each) => [each.address, each.previous_address]));
-  return [...resourcesOf(memberOf(memberOf(prior_state, 'values'), 'root_module'))].some(
-    (resource) => memberOf(resource, 'mode') === 'managed' && !listed.has(memberOf(resource, 'address')),
-  );
+  if (!plan.resource_changes?.length) return false;
+  const listed = new Set<unknown>(plan.resource_changes.flatMap((each) => [each.address, each.previous_address]));
+  return managedResourcesOf(plan).some((resource) => !listed.has(memberOf(resource, 'address')));
 }
 
 function outcomeOf(name: string, plan: Plan, findings: ScanFinding[], options: ImportOptions): ScanCheck {
@@ -134,18 +133,29 @@ function readPlan(file: Uint8Array): unknown {
   return plan;
 }
 
+const checkOf = (options: ImportOptions) =>
+  fitCheckName([onlyCheck('terraform-plan')(options), options.labels.workspace ?? []].flat().join('/'));
+
 export const terraformPlan: Format<'scan'> = {
   name: 'terraform-plan',
   kind: 'scan',
   description: `${COMMAND}, or the same with tofu`,
+  checkOf,
   read(file, options) {
     const whole = readPlan(file);
     const plan = expectShape(planFile, whole, 'a Terraform plan');
-    const { workspace } = options.labels;
-    const check = fitCheckName([onlyCheck('terraform-plan', options), workspace ?? []].flat().join('/'));
+    const check = checkOf(options);
     const secrets = secretsOf(whole);
-    const findings = worstOfEach((plan.resource_drift ?? []).flatMap((each) => toFinding(check, each, secrets)));
-    for (const finding of findings) Object.assign(finding.labels ?? {}, ownLabels({ workspace }));
-    return { kind: 'scan', tool: 'terraform', checks: [outcomeOf(check, plan, findings, options)], findings };
+    const sample = sampleOf(whole);
+    const drift = (plan.resource_drift ?? []).flatMap((each) => toFinding(check, each, secrets));
+    const findings = worstOfEach(drift).map((finding) => ({ ...finding, sample }));
+    const outcome: ScanCheck = {
+      ...outcomeOf(check, plan, findings, options),
+      samples: sample === undefined ? undefined : [sample],
+      // Only drift shows that a plan was refreshed: one made with -refresh=false is the same, byte for byte, as a clean one.
+      endsAs: findings.length > 0 ? undefined : 'unreported',
+    };
+    const labels = ownLabels({ environment: environmentOf(whole) });
+    return { kind: 'scan', tool: 'terraform', labels, checks: [outcome], findings };
   },
 };

@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { FormatError } from '../format';
+import { FormatError, UnfinishedFile } from '../format';
 import { emptyFile, MAX_DEPTH, readText, tooDeep } from '../read/text';
 
 export interface XmlElement {
@@ -44,7 +44,7 @@ export function readXml(file: Uint8Array): XmlElement {
   parser.on('error', ({ message }) => {
     // What follows a second colon is a name from the file.
     const cause = /^\d+:\d+: ([^:.]+)/.exec(message)?.[1] ?? 'unexpected text';
-    if (atEnd && roots.length > 0) throw new FormatError(`The file is cut off on line ${line()}: ${cause}.`);
+    if (atEnd && roots.length > 0) throw new UnfinishedFile(`The file is cut off on line ${line()}: ${cause}.`);
     throw new FormatError(`Line ${line()} is not valid XML: ${cause}.`);
   });
   parser.on('opentag', ({ name, attributes }) => {
@@ -60,6 +60,6 @@ export function readXml(file: Uint8Array): XmlElement {
   parser.write(text);
   atEnd = true;
   parser.close();
-  if (!roots[0]) throw new FormatError('The file has no XML element.');
+  if (!roots[0]) throw new UnfinishedFile('The file has no XML element.');
   return roots[0];
 }

@@ -1,40 +1,150 @@
-import { judgeScan, scanCheckId } from '@/lib/checks/scan';
+import type { DriftEvidence } from '@/lib/checks/evidence';
+import type { Failure } from '@/lib/checks/result';
+import { failuresOfScan, scanCheckId } from '@/lib/checks/scan';
+import { endingsOf } from '@/lib/checks/scan-endings';
+import {
+  UNKNOWN_TARGET,
+  contradicts,
+  describeRun,
+  hasAllOf,
+  isSameJob,
+  runId,
+  targetOf,
+  type Target,
+} from '@/lib/checks/scan-target';
 import { withPlace } from '@/lib/report/labels';
-import type { ScanReport } from '@/lib/report/scan';
-import { applyResult, contextOf } from '../findings';
-import { Tracked } from '../state';
+import { hasRun, unnamedCheck, type ScanCheck, type ScanReport } from '@/lib/report/scan';
+import { applyResult, openFindingsOf, resolveFinding, retargetFinding } from '../findings';
+import { endPromise, keepPromise } from '../promises';
+import type { ScanCheckState } from '../scan-checks';
+import { Tracked, type SubjectState } from '../state';
 import type { Delivery } from './delivery';
 
-/** A scan's age is per check: two jobs may scan one subject at their own pace. */
-export const currentChecksOf = ({ subject, report, at }: Delivery<ScanReport>) =>
-  report.checks.filter(({ name }) => {
+type ScanDelivery = Delivery<ScanReport>;
+
+const latestRuns = (subject: SubjectState) => [...(subject.scanChecks?.values() ?? [])].filter((run) => run !== null);
+
+/** The stored runs that this one is the next of: its own, and one from before runs had targets. */
+const predecessorsOf = ({ scanChecks }: SubjectState, check: string, { id, labels }: Target) =>
+  [id, UNKNOWN_TARGET]
+    .flatMap((target) => scanChecks?.get(runId(check, target)) ?? [])
+    .filter((run) => !contradicts(run.labels, labels));
+
+/** A scan's age is per check and target: two jobs may scan one subject at their own pace. */
+export function currentChecksOf({ subject, report, at }: ScanDelivery) {
+  const target = targetOf(report, subject.labels.platform);
+  const retired = subject.tracking.retiredChecks ?? {};
+  return report.checks.filter(({ name }) => {
     const check = scanCheckId(name);
-    return (
-      at >= (subject.scanChecks?.get(check)?.observedAt ?? at) && at > (subject.tracking.retiredChecks?.[check] ?? -1)
+    const retiredAt = Math.max(retired[runId(check, UNKNOWN_TARGET)] ?? -1, retired[runId(check, target.id)] ?? -1);
+    return at > retiredAt && predecessorsOf(subject, check, target).every(({ observedAt }) => at >= observedAt);
+  });
+}
+
+const isUnnamed = (check: string, format: string | null | undefined) =>
+  !!format && check === scanCheckId(unnamedCheck(format));
+
+/** A tool that died left no branch in its file, or even its name, so it fails each run that may be its job's. */
+function failItsJob({ subject, report, at }: ScanDelivery, { name, message }: ScanCheck, { labels }: Target): boolean {
+  const check = scanCheckId(name);
+  const runs = latestRuns(subject)
+    .filter((run) => (isUnnamed(check, report.format) ? run.format === report.format : run.check === check))
+    .filter((run) =>
+      run.target === UNKNOWN_TARGET ? !contradicts(run.labels, labels) : isSameJob(labels, run.labels, report.format),
     );
+  const failed = { status: 'failed' as const, message: message ?? null, revision: report.revision ?? null, passed: [] };
+  for (const run of runs.filter(({ observedAt }) => at >= observedAt)) {
+    subject.scanChecks?.put(runId(run.check, run.target), { ...run, ...failed, observedAt: at });
+  }
+  return runs.length > 0 && runs.every((run) => run.check !== check || !hasAllOf(labels, run.labels));
+}
+
+/** Forgets the runs that this one shows to have been its own: see `predecessorsOf` and `failItsJob`. */
+function replaceStandIns({ work, subject, report, at }: ScanDelivery, checks: Set<string>, { id, labels }: Target) {
+  const isStandIn = (run: ScanCheckState) => {
+    if (checks.has(run.check) && run.target === UNKNOWN_TARGET) return !contradicts(run.labels, labels);
+    const isAkin = checks.has(run.check) ? run.target !== id : isUnnamed(run.check, report.format);
+    return isAkin && run.completedAt === null && at >= run.observedAt && isSameJob(run.labels, labels, report.format);
+  };
+  for (const run of latestRuns(subject).filter(isStandIn)) {
+    subject.scanChecks?.put(runId(run.check, run.target), null);
+    endPromise(work, subject, 'scan', runId(run.check, run.target), 'fixed', at);
+  }
+}
+
+function applyFindings(
+  { work, subject, at }: ScanDelivery,
+  run: ScanCheck,
+  target: Target,
+  failures: Failure<DriftEvidence>[],
+) {
+  const check = scanCheckId(run.name);
+  const earlier = openFindingsOf(subject, check).filter((each) => [target.id, UNKNOWN_TARGET].includes(each.target));
+  const endingOf = endingsOf(run, failures, earlier);
+  const failing = new Map(failures.map((failure) => [failure.key, failure]));
+  const awaitsAnother = subject.scanChecks?.get(runId(check, UNKNOWN_TARGET));
+  for (let finding of earlier) {
+    const failure = failing.get(finding.key);
+    let ending = endingOf(finding);
+    if (finding.target === UNKNOWN_TARGET) {
+      // Its labels are the best guess at its target. It waits for a run that fits them, until one has been.
+      if (awaitsAnother && contradicts(finding.labels, target.labels)) continue;
+      if (ending === 'fixed' && !hasAllOf(finding.labels, target.labels)) ending = 'unreported';
+      if (failure || ending) finding = retargetFinding(work, subject, finding, target);
+    }
+    if (failure) failure.evidence.firstRevision = (finding.evidence as DriftEvidence).firstRevision;
+    if (ending) resolveFinding(work, subject, finding, ending, at);
+  }
+  applyResult(work, subject, check, { failures, passes: [], target }, at);
+}
+
+export function applyScan(delivery: ScanDelivery, arrivedAt: number) {
+  const { work, subject, report, at } = delivery;
+  const target = targetOf(report, subject.labels.platform);
+  const failuresOf = failuresOfScan(report, subject.labels.platform);
+  const latest = (subject.scanChecks ??= new Tracked());
+  const everySeconds = report.expectEverySeconds ?? undefined;
+  const runs = currentChecksOf(delivery).flatMap((run) => {
+    const check = scanCheckId(run.name);
+    const failures = failuresOf.get(check) ?? [];
+    const isFiledElsewhere = run.status === 'failed' && failItsJob(delivery, run, target) && failures.length === 0;
+    const completedAt = hasRun(run) ? at : (predecessorsOf(subject, check, target)[0]?.completedAt ?? null);
+    return isFiledElsewhere ? [] : { run, check, failures, completedAt };
+  });
+  replaceStandIns(delivery, new Set(runs.map(({ check }) => check)), target);
+  // A scan that lists no check has no run to hang its promise on.
+  keepPromise(work, subject, 'scan', {
+    at,
+    arrivedAt,
+    everySeconds: report.checks.length > 0 ? undefined : everySeconds,
   });
 
-export function applyScan(delivery: Delivery<ScanReport>) {
-  const { work, subject, report, at } = delivery;
-  const results = judgeScan(report, contextOf(work, subject));
-  const latest = (subject.scanChecks ??= new Tracked());
-  for (const { name, status, message, passed } of currentChecksOf(delivery)) {
-    const check = scanCheckId(name);
-    const result = results.get(check);
-    if (!result) continue;
-    applyResult(work, subject, check, result, at);
-
-    const hasRun = status === 'complete' || status === 'partial';
-    latest.put(check, {
-      status,
-      message: message ?? null,
+  for (const { run, check, failures, completedAt } of runs) {
+    const id = runId(check, target.id);
+    applyFindings(delivery, run, target, failures);
+    keepPromise(
+      work,
+      subject,
+      'scan',
+      { at, arrivedAt, everySeconds },
+      { id, name: describeRun(check, target.labels) },
+    );
+    latest.put(id, {
+      check,
+      target: target.id,
+      labels: target.labels,
+      status: run.status,
+      message: run.message ?? null,
+      format: report.format ?? null,
       tool: report.tool ?? null,
       revision: report.revision ?? null,
-      passed: (hasRun && passed) || [],
+      passed: (hasRun(run) && run.passed) || [],
+      everySeconds: everySeconds ?? null,
       observedAt: at,
-      completedAt: hasRun ? at : (latest.get(check)?.completedAt ?? null),
+      completedAt,
     });
-    const keys = result.passes === 'rest' ? 'all' : result.passes;
-    if (hasRun) work.scanRuns.push({ check, subject: subject.key, labels: withPlace(subject.labels), keys });
+    const keys = run.status === 'complete' ? 'all' : (run.passed ?? []);
+    const labels = withPlace({ ...subject.labels, ...target.labels });
+    if (hasRun(run)) work.scanRuns.push({ check, subject: subject.key, labels, keys });
   }
 }

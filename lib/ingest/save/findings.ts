@@ -15,16 +15,32 @@ function netChanges(changes: FindingChange[]): FindingChange[] {
 }
 
 export async function saveFindings(tx: RawTx, changes: FindingChange[], issueIds: Map<string, number>) {
+  await writeRows(
+    tx,
+    changes.flatMap(({ subject, before, after: { check, key, target } }) =>
+      before && before.target !== target ? { subjectId: subject.id, check, key, target, was: before.target } : [],
+    ),
+    (rows) => sql`
+      UPDATE findings f SET target = r.target
+      FROM ${rows} AS r("subjectId" bigint, "check" text, key text, target text, was text)
+      WHERE f.subject_id = r."subjectId" AND f.check_id = r."check" AND f.key = r.key AND f.target = r.was`,
+  );
   const net = netChanges(changes);
   await writeRows(
     tx,
     net
       .filter(({ isRepeat }) => isRepeat)
-      .map(({ subject, after: { check, key, lastSeen } }) => ({ subjectId: subject.id, check, key, lastSeen })),
+      .map(({ subject, after: { check, key, target, lastSeen } }) => ({
+        subjectId: subject.id,
+        check,
+        key,
+        target,
+        lastSeen,
+      })),
     (rows) => sql`
       UPDATE findings f SET last_seen = ${fromMillis(sql`r."lastSeen"`)}
-      FROM ${rows} AS r("subjectId" bigint, "check" text, key text, "lastSeen" bigint)
-      WHERE f.subject_id = r."subjectId" AND f.check_id = r."check" AND f.key = r.key`,
+      FROM ${rows} AS r("subjectId" bigint, "check" text, key text, target text, "lastSeen" bigint)
+      WHERE f.subject_id = r."subjectId" AND f.check_id = r."check" AND f.key = r.key AND f.target = r.target`,
   );
   // Thousands of findings share one remedy, which is their longest part, so each travels once.
   const remedies = new Map<string, number>();
@@ -37,6 +53,7 @@ export async function saveFindings(tx: RawTx, changes: FindingChange[], issueIds
         subjectId: subject.id,
         check: after.check,
         key: after.key,
+        target: after.target,
         issueId: issueIds.get(after.groupKey),
         cause: after.cause,
         facet: after.facet,
@@ -55,15 +72,15 @@ export async function saveFindings(tx: RawTx, changes: FindingChange[], issueIds
         resolvedAt: after.resolvedAt ?? undefined,
       })),
     (rows) => sql`
-      INSERT INTO findings (subject_id, check_id, key, issue_id, cause, facet, severity, resolution, entry_ids, labels,
-        own_labels, summary, evidence, remediation, first_seen, opened_at, last_seen, resolved_at)
-      SELECT "subjectId", "check", key, "issueId", cause, facet, severity, resolution, "entryIds", labels, "ownLabels",
-        summary, evidence::json, ${jsonb(['', ...remedies.keys()])} ->> remedy, ${fromMillis(sql`"firstSeen"`)},
+      INSERT INTO findings (subject_id, check_id, key, target, issue_id, cause, facet, severity, resolution, entry_ids,
+        labels, own_labels, summary, evidence, remediation, first_seen, opened_at, last_seen, resolved_at)
+      SELECT "subjectId", "check", key, target, "issueId", cause, facet, severity, resolution, "entryIds", labels,
+        "ownLabels", summary, evidence::json, ${jsonb(['', ...remedies.keys()])} ->> remedy, ${fromMillis(sql`"firstSeen"`)},
         ${fromMillis(sql`"openedAt"`)}, ${fromMillis(sql`"lastSeen"`)}, ${fromMillis(sql`"resolvedAt"`)}
-      FROM ${rows} AS r("subjectId" bigint, "check" text, key text, "issueId" int, cause text, facet text,
+      FROM ${rows} AS r("subjectId" bigint, "check" text, key text, target text, "issueId" int, cause text, facet text,
         severity severity, resolution resolution, "entryIds" int[], labels jsonb, "ownLabels" jsonb, summary text,
         evidence text, remedy int, "firstSeen" bigint, "openedAt" bigint, "lastSeen" bigint, "resolvedAt" bigint)
-      ON CONFLICT (subject_id, check_id, key) DO UPDATE SET issue_id = excluded.issue_id, cause = excluded.cause,
+      ON CONFLICT (subject_id, check_id, key, target) DO UPDATE SET issue_id = excluded.issue_id, cause = excluded.cause,
         facet = excluded.facet, severity = excluded.severity, resolution = excluded.resolution,
         entry_ids = excluded.entry_ids, labels = excluded.labels, own_labels = excluded.own_labels,
         summary = excluded.summary, evidence = excluded.evidence, remediation = excluded.remediation,
