@@ -9,6 +9,7 @@ import { countDeliveries } from '@/lib/notify/health';
 import { claimDestinations } from '@/lib/notify/lease';
 import { getHealth } from '@/lib/notify/lists';
 import { sendTest } from '@/lib/notify/send-test';
+import { withdrawingAlerts } from '@/lib/notify/withdraw';
 import { acknowledge, unacknowledge } from '@/lib/triage/acks';
 import { retireMatching } from '@/lib/triage/retire';
 import { startAlertmanager } from '../support/alertmanager';
@@ -389,6 +390,20 @@ describe('a real Alertmanager', () => {
     await updateDestination(services(), id, { match: { scope: 'other' } });
     await wait();
     expect(await restarted.alerts()).toEqual([]);
+  });
+
+  test('outlasts an outage of Bootwatch, ends when its destination is paused, and resumes with it', async (context) => {
+    const { alerts, id } = await alerting(context);
+    await send(node('a'));
+    await wait();
+    const [{ endsAt }] = await alerts();
+    expect(Date.parse(endsAt) - kit.now).toBeGreaterThan(23 * HOUR * 1000);
+
+    await withdrawingAlerts(services(), id, () => updateDestination(services(), id, { paused: true }));
+    expect(await alerts()).toEqual([]);
+    await updateDestination(services(), id, { paused: false });
+    await poll();
+    expect(await alerts()).toHaveLength(1);
   });
 
   test('gets what was open before it was added, a coming expiry and a test', async (context) => {

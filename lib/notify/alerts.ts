@@ -3,7 +3,7 @@ import type { Issue } from '@/lib/contract/issues';
 import { sql, writeRows } from '@/lib/db/sql';
 import type { NotificationThread } from '@/lib/db/generated/client';
 import type { Labels } from '@/lib/report/labels';
-import { labelsOf, toAlert, type Alert } from './channels/alertmanager';
+import { ISSUE_ALERT_MS, labelsOf, NOTICE_ALERT_MS, toAlert, type Alert } from './channels/alertmanager';
 import { readFacts } from './facts';
 import type { Step } from './lease';
 import { isFiring } from './news';
@@ -48,7 +48,11 @@ export async function issueAlerts(step: Step, threads: NotificationThread[], iss
     const all = [...sent.filter((each) => each.severity !== current[0]?.severity), ...current];
     const message = wordIssue(facts, { isFlapping: isFlapping(thread, now), origin });
     const since = Date.parse(facts.issue.openedAt);
-    alerts.push(...all.map((each) => toAlert(each, message, { since, now, fires: each === current[0] })));
+    alerts.push(
+      ...all.map((each) =>
+        toAlert(each, message, { since, now, firesForMs: each === current[0] ? ISSUE_ALERT_MS : 0 }),
+      ),
+    );
     possible.push({ issueId, alerts: all });
     firing.push({ issueId, alerts: current });
   }
@@ -59,5 +63,5 @@ export async function issueAlerts(step: Step, threads: NotificationThread[], iss
 export const expiryAlerts = (entries: ExpiringEntry[], origin: string, now: number) =>
   entries.map((entry) => {
     const labels = { alertname: 'BootwatchAllowlistExpiring', entry_id: entry.id, severity: 'info' };
-    return toAlert(labels, wordExpiry([entry], origin), { since: now, now, fires: true });
+    return toAlert(labels, wordExpiry([entry], origin), { since: now, now, firesForMs: NOTICE_ALERT_MS });
   });

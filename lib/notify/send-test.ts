@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Delivery } from '@/lib/contract/notifications';
 import { recordAudit } from '@/lib/db/audit';
 import { inTransaction } from '@/lib/db/transaction';
-import { toAlert } from './channels/alertmanager';
+import { NOTICE_ALERT_MS, toAlert } from './channels/alertmanager';
 import { envelopeOf, type Content } from './compose';
 import { findDestination, type Administering } from './destinations';
 import { isMirror } from './lease';
@@ -25,7 +25,7 @@ export async function sendTest(services: Administering, id: string): Promise<Del
   // An id of its own, or the Alertmanager would take a second test for the first and stay silent.
   const labels = { alertname: 'BootwatchTest', severity: 'info', test_id: test.messageId };
   const content: Content = isMirror(destination)
-    ? { alerts: [toAlert(labels, message, { since: now, now, fires: true })] }
+    ? { alerts: [toAlert(labels, message, { since: now, now, firesForMs: NOTICE_ALERT_MS })] }
     : { envelope: { ...envelopeOf(test), message } };
   const failure = await transmit({ installation, clock: serverNow }, destination, content);
 

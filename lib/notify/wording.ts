@@ -112,3 +112,10 @@ export const wordTest = (name: string, actor: string, origin: string): Message =
   remediation: null,
   url: `${origin}/settings/notifications`,
 });
+
+export const wordWithdrawal = (issueId: number, origin: string): Message => ({
+  summary: `No longer followed, and not known to be fixed: issue ${issueId}`,
+  details: ['An admin paused or deleted this destination in Bootwatch.'],
+  remediation: null,
+  url: `${origin}/issues/${issueId}`,
+});

@@ -11,6 +11,7 @@ import { pageOf, pageQuery } from '@/lib/contract/page';
 import { createDestination, deleteDestination, retryDestination, updateDestination } from '@/lib/notify/destinations';
 import { getHealth, listDeliveries, listDestinations } from '@/lib/notify/lists';
 import { sendTest } from '@/lib/notify/send-test';
+import { withdrawingAlerts } from '@/lib/notify/withdraw';
 import { route } from '../route';
 
 export const notificationRoutes = [
@@ -40,14 +41,20 @@ export const notificationRoutes = [
     permission: 'administer',
     body: destinationPatch,
     response: destination,
-    handle: ({ services, installation, id, body }) => updateDestination({ ...services, installation }, id, body),
+    handle({ services, installation, id, body }) {
+      const update = () => updateDestination({ ...services, installation }, id, body);
+      return body.paused ? withdrawingAlerts({ ...services, installation }, id, update) : update();
+    },
   }),
   route({
     method: 'delete',
     path: '/notifications/destinations/{id}',
     summary: 'Delete a destination, with its deliveries',
     permission: 'administer',
-    handle: ({ services, installation, id }) => deleteDestination({ ...services, installation }, id),
+    handle({ services, installation, id }) {
+      const admin = { ...services, installation };
+      return withdrawingAlerts(admin, id, () => deleteDestination(admin, id));
+    },
   }),
   route({
     method: 'post',

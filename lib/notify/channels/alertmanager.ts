@@ -1,11 +1,13 @@
 import type { Issue } from '@/lib/contract/issues';
 import { normalizeLabelName, type Labels } from '@/lib/report/labels';
-import { MINUTE_MS } from '@/lib/time';
+import { DAY_MS, MINUTE_MS } from '@/lib/time';
 import type { Outgoing } from '../post';
 import type { Message } from '../wording';
 
-/** How long an alert fires unless it is sent again: long enough to outlast a restart or an upgrade of Bootwatch. */
-const ALERT_LIFE_MS = 15 * MINUTE_MS;
+/** How long an issue's alert fires unless it is sent again. An outage of Bootwatch must not read as "resolved". */
+export const ISSUE_ALERT_MS = DAY_MS;
+/** The same for a test and a coming expiry, which end only by not being sent again. */
+export const NOTICE_ALERT_MS = 15 * MINUTE_MS;
 
 // An end that is ahead of the Alertmanager's clock would not end the alert.
 const CLOCK_SLACK_MS = 30_000;
@@ -27,7 +29,7 @@ export function labelsOf(issue: Issue, routedBy: string[], example: Labels = {})
   };
 }
 
-export function toAlert(labels: Labels, message: Message, times: { since: number; now: number; fires: boolean }) {
+export function toAlert(labels: Labels, message: Message, times: { since: number; now: number; firesForMs: number }) {
   const endedAt = times.now - CLOCK_SLACK_MS;
   return {
     labels,
@@ -38,7 +40,7 @@ export function toAlert(labels: Labels, message: Message, times: { since: number
     },
     generatorURL: message.url,
     startsAt: new Date(Math.min(times.since, endedAt - 1000)).toISOString(),
-    endsAt: new Date(times.fires ? times.now + ALERT_LIFE_MS : endedAt).toISOString(),
+    endsAt: new Date(times.firesForMs > 0 ? times.now + times.firesForMs : endedAt).toISOString(),
   };
 }
 

@@ -1,0 +1,27 @@
+import type { Labels } from '@/lib/report/labels';
+import { toAlert } from './channels/alertmanager';
+import { findDestination, type Administering } from './destinations';
+import { transmit } from './transmit';
+import { wordWithdrawal } from './wording';
+
+/**
+ * Makes a change after which a destination hears no more, and then ends its alerts, which would otherwise fire on for a
+ * day. One attempt is enough: an Alertmanager that does not answer is often why it is paused or deleted.
+ */
+export async function withdrawingAlerts<Result>(services: Administering, id: string, change: () => Promise<Result>) {
+  const { db, installation, now } = services;
+  const destination = await findDestination(db, id);
+  const threads = await db.notificationThread.findMany({
+    where: { destinationId: destination.id, alerts: { not: [] } },
+  });
+  const result = await change();
+  const alerts = threads.flatMap(({ issueId, alerts }) =>
+    (alerts as Labels[]).map((labels) =>
+      toAlert(labels, wordWithdrawal(issueId, installation.url), { since: now, now, firesForMs: 0 }),
+    ),
+  );
+  // One that was paused already has had its end, or, after a restore, is still another server's.
+  if (alerts.length > 0 && !destination.paused)
+    await transmit({ installation, clock: () => now }, destination, { alerts });
+  return result;
+}
