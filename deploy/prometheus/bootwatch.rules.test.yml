@@ -3,6 +3,24 @@
 rule_files: [bootwatch.rules.yml]
 
 tests:
+  - name: the clock of one replica jumps, and comes back
+    interval: 1m
+    input_series:
+      - series: bootwatch_clock_skew_seconds{job="bootwatch", instance="a"}
+        values: 0x4 -3600x4 0x4
+      - series: bootwatch_clock_skew_seconds{job="bootwatch", instance="b"}
+        values: 0x14
+    alert_rule_test:
+      - { eval_time: 6m, alertname: BootwatchClockJumped, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: BootwatchClockJumped
+        exp_alerts:
+          - exp_labels: { job: bootwatch, instance: a, severity: warning }
+            exp_annotations:
+              summary: The clock of a differs from Bootwatch's time.
+              description: Check NTP on the machines of the servers and of PostgreSQL.
+      - { eval_time: 11m, alertname: BootwatchClockJumped, exp_alerts: [] }
+
   - name: one replica stops, and then the other
     interval: 1m
     input_series:

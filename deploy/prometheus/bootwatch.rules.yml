@@ -28,6 +28,14 @@ groups:
         annotations:
           summary: A Bootwatch server cannot reach its database.
 
+      - alert: BootwatchClockJumped
+        expr: bootwatch_clock_skew_seconds != 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: The clock of {{ $labels.instance }} differs from Bootwatch's time.
+          description: Check NTP on the machines of the servers and of PostgreSQL.
+
       - alert: BootwatchIngestFailing
         expr: |
           sum by (job) (rate(bootwatch_ingest_requests_total{code=~"429|5.."}[10m]))
