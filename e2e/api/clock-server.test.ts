@@ -13,6 +13,7 @@ import { aNode, apiOf, inSeconds } from '../support/api';
 import { bootwatch } from '../support/cli';
 import { postgresUrl, query } from '../support/database';
 import { scratchFolder } from '../support/process';
+import { aSigningSecret, startReceiver } from '../support/receiver';
 import { emptyStorage, serverOn } from '../support/restored';
 
 const YEAR_MS = 365 * DAY_MS;
@@ -39,6 +40,14 @@ async function startAhead(storage, ms: number, env = {}) {
     return Math.round(Number(/^bootwatch_clock_skew_seconds (.*)$/m.exec(await answer.text())[1]) / 100) * 100;
   }
   return { ...server, api: apiOf(server), jumpTo, skewSeconds };
+}
+
+/** From a server of storage format 1, whose clock was a year ahead for six seconds. `local` reported meanwhile. */
+async function restoredJump() {
+  const storage = await emptyStorage();
+  const restored = await bootwatch(['restore', packagePath('e2e/api/fixtures/clock-jump.gz')], { env: storage });
+  expect(restored.code).toBe(0);
+  return storage;
 }
 
 const statusesOf = async (api) =>
@@ -116,12 +125,26 @@ test.runIf(postgresUrl)("a replica on a machine that is a year ahead keeps to Po
   await expectToMissANode(server.api, Date.now());
 });
 
-// Written by a server of storage format 1, whose clock was a year ahead for six seconds. `local` reported meanwhile.
+test('after a long downtime that nothing vouches for, messages wait for a sender to confirm the time', async () => {
+  const ahead = Date.parse('2028-06-01T00:00:00Z') - Date.now();
+  const { api, sql } = await startAhead(await restoredJump(), ahead, { BOOTWATCH_NOTIFY_WAIT_SECONDS: '0' });
+  const receiver = await startReceiver();
+  onTestFinished(receiver.close);
+  const hook = { name: 'hook', type: 'webhook', signingSecret: aSigningSecret(), url: receiver.url };
+  await api.answer(201, 'POST', '/notifications/destinations', { body: { ...hook, match: { region: 'new' } } });
+  const body = [aNode({ region: 'new', ip: WRONG_IP, observedAt: iso(Date.now() + ahead) })];
+  await api.send(body);
+
+  const lastBeat = async () => +(await sql('SELECT at FROM heartbeat'))[0].at;
+  await eventually(lastBeat).toBeGreaterThan((await lastBeat()) + 7000);
+  expect(receiver.types()).toEqual([]);
+  await api.answer(200, 'POST', '/reports', { body, headers: { 'bootwatch-sent-at': iso(Date.now() + ahead) } });
+  await eventually(receiver.types).toEqual(['issue.opened']);
+});
+
 test('what an earlier version stored in a jump is named by the doctor, and corrected at the start', async () => {
   const ahead = Date.parse('2026-12-30T04:30:00Z') - Date.now();
-  const storage = await emptyStorage();
-  const restored = await bootwatch(['restore', packagePath('e2e/api/fixtures/clock-jump.gz')], { env: storage });
-  expect(restored.code).toBe(0);
+  const storage = await restoredJump();
   const { code, stdout } = await bootwatch(['doctor'], { env: { ...storage, ...clockAhead(ahead) } });
   expect(code).toBe(1);
   for (const part of ['downtimes.ended_at', 'subjects.last_seen', 'region_periods.at', 'entry 1: inForce is false'])

@@ -4,6 +4,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { createEntry } from '@/lib/allowlist/entries';
 import { countAttempt } from '@/lib/auth/rate-limit';
 import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
+import { heal } from '@/lib/clock/heal';
 import { createKeeper } from '@/lib/clock/keeper';
 import { aClockOn, aWorld } from '@/lib/db/clock.testkit';
 import { examine } from '@/lib/doctor';
@@ -209,6 +210,24 @@ describe('replicas', () => {
     for (const clock of clocks) expect(clock.read()).toMatchObject({ now: world.now + ahead, skew: 0 });
     expect(await downMs()).toBe(ahead > 0 ? ahead + 2000 : 0);
   });
+});
+
+test.each([
+  ['deadlines', applyDue],
+  ['retention', (services) => runRetention(services, DEFAULT_RETENTION)],
+])('a pass of %s that is under way when the time is set back expires nobody', async (_, run) => {
+  (await start(world.aMachine())).stop();
+  await report(world.now, 'spot', { ip: WRONG_IP, ttlSeconds: 600 });
+  await report(world.now, 'vm', { ip: WRONG_IP });
+  let isHealed = false;
+  // The first write of either is its beat.
+  async function $executeRaw(...statement) {
+    await store.db().$executeRaw(...statement);
+    if (!isHealed) isHealed = Boolean(await heal(store.at(world.now), () => world.now));
+  }
+  const db = new Proxy(store.db(), { get: (real, name) => (name === '$executeRaw' ? $executeRaw : real[name]) });
+  await run({ ...store.at(world.now + YEAR_MS), db });
+  expect([isHealed, await statuses()]).toEqual([true, { spot: 'open', vm: 'open' }]);
 });
 
 test('retention catches up with a long downtime after a week', async () => {

@@ -40,6 +40,11 @@ export function createKeeper({ db, thresholds, log, clock, settleMs, bootId, isE
   let healings: number[] = [];
   const healSoon = () => (healings = [machine.monotonic(), machine.monotonic() + HEAL_AGAIN_MS]);
 
+  function noteSetback() {
+    clock.isHealing = true;
+    healSoon();
+  }
+
   async function readShared() {
     const [shared] = await rowsOf<Shared>(
       db,
@@ -68,7 +73,7 @@ export function createKeeper({ db, thresholds, log, clock, settleMs, bootId, isE
         sql`UPDATE heartbeat SET at = ${instant(machine.wall())}, setbacks = setbacks + 1 RETURNING setbacks`,
       );
       setbacks = row?.setbacks ?? 0;
-      healSoon();
+      noteSetback();
     }
     clock.set(machine.wall());
     toldSkew = 0;
@@ -111,16 +116,22 @@ export function createKeeper({ db, thresholds, log, clock, settleMs, bootId, isE
   async function healIfDue() {
     const began = machine.monotonic();
     if (!healings.some((at) => at <= began)) return;
-    const healed = await heal({ db, thresholds }, () => clock.now());
     healings = healings.filter((at) => at > began);
-    if (healed) log.warn(healed, 'corrected what was stored while the clock was ahead');
+    try {
+      const healed = await heal({ db, thresholds }, () => clock.now());
+      if (healed) log.warn(healed, 'corrected what was stored while the clock was ahead');
+    } catch (err) {
+      log.error({ err }, 'could not correct stored times, and will try again');
+      healings.push(machine.monotonic() + MINUTE_MS);
+    }
+    clock.isHealing = false;
   }
 
   async function record(shared: Shared, longestPauseMs?: number) {
     const readAt = machine.monotonic();
     await settle(shared);
     tell();
-    await healIfDue().catch((err: unknown) => log.error({ err }, 'could not correct stored times, and will try again'));
+    await healIfDue();
     await beat(db, clock.now(), longestPauseMs);
     await leaveWitnesses(shared.databaseNow, Math.round(clock.now() - (machine.monotonic() - readAt)));
   }
@@ -143,7 +154,7 @@ export function createKeeper({ db, thresholds, log, clock, settleMs, bootId, isE
       ({ setbacks } = shared);
       // Another replica has moved the time, or this machine stood still.
       if (shared.at !== null && (isSetBack || shared.at > clock.now() + CLOCK_TOLERANCE_MS)) clock.set(shared.at);
-      if (isSetBack) healSoon();
+      if (isSetBack) noteSetback();
       await record(shared);
     },
   };

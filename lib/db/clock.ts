@@ -19,6 +19,8 @@ export interface Machine {
 export class Clock {
   /** Until a server sets this, the time is the machine's. */
   resistsJumps = false;
+  /** From a step back until the stored times have been corrected. */
+  isHealing = false;
   /** The time, less the monotonic clock. */
   #origin: number;
   #skew = 0;
@@ -83,7 +85,7 @@ export class Clock {
     this.#unconfirmedUntil = this.machine.monotonic() + ms;
   }
 
-  isUnconfirmed = () => this.#votes <= 0 && this.machine.monotonic() < this.#unconfirmedUntil;
+  isUnconfirmed = () => this.isHealing || (this.#votes <= 0 && this.machine.monotonic() < this.#unconfirmedUntil);
 
   isInDoubt() {
     const { skew, votes } = this.read();

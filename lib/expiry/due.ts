@@ -4,7 +4,7 @@ import { lockSomeFindings } from '@/lib/db/locks';
 import type { Services, Work } from '@/lib/db/services';
 import { instant, sql } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
-import { beat } from '@/lib/ingest/downtime';
+import { beat, isRecordedUpTo } from '@/lib/ingest/downtime';
 import { applyDeadlines } from '@/lib/ingest/lifetime';
 import { loadWorkset } from '@/lib/ingest/load';
 import { saveWorkset } from '@/lib/ingest/save';
@@ -14,6 +14,7 @@ const SUBJECTS_PER_COMMIT = 2000;
 
 async function applySubjectDeadlines(context: Work) {
   await lockSomeFindings(context.tx);
+  if (!(await isRecordedUpTo(context.tx, context.now))) return;
   const due = sql`SELECT id FROM subjects WHERE due_at <= ${instant(context.now)} ORDER BY due_at LIMIT ${SUBJECTS_PER_COMMIT}`;
   const work = await loadWorkset(context, sql`id = ANY(ARRAY(${due}))`, { withDowntimes: true });
   for (const subject of work.subjects.values()) applyDeadlines(work, subject);

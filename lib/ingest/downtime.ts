@@ -23,6 +23,11 @@ export async function beat(tx: RawTx, now: number, longestPauseMs = LONGEST_PAUS
     ON CONFLICT (id) DO UPDATE SET at = excluded.at`;
 }
 
+/** False if the time has been set back since a beat at `now`, and the downtime up to then is no longer on record. */
+export async function isRecordedUpTo(tx: RawTx, now: number) {
+  return (await rowsOf(tx, sql`SELECT id FROM heartbeat WHERE at >= ${instant(now)}`)).length > 0;
+}
+
 /** Oldest first. */
 export async function loadDowntimes(tx: RawTx): Promise<Downtime[]> {
   const newestFirst = await rowsOf<Downtime>(
