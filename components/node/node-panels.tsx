@@ -137,6 +137,15 @@ export function AboutPanels({ node: { subject, labels, lastSeen, expiresAt, list
             <Fact name="State">{listing.state}</Fact>
             <Fact name="Created">{timeOr(listing.createdAt)}</Fact>
             <Fact name="Agent">{listing.expectsAgent ? 'expected' : 'not expected'}</Fact>
+            {listing.notes.length > 0 && (
+              <Fact name="Notes">
+                {listing.notes.map((note) => (
+                  <p key={note}>
+                    <bdi>{note}</bdi>
+                  </p>
+                ))}
+              </Fact>
+            )}
           </Facts>
         ) : (
           <p className="text-muted">No inventory lists this node, so nothing is raised if it falls silent.</p>

@@ -99,6 +99,7 @@ export const nodeDetail = z.object({
       state: z.enum(['running', 'stopped']),
       createdAt: timestamp,
       expectsAgent: z.boolean(),
+      notes: z.array(z.string()).meta({ description: "Those of its inventories' newest lists." }),
     })
     .nullable()
     .meta({ description: 'What the newest inventory said of it.' }),

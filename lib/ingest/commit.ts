@@ -10,6 +10,7 @@ import { openFindingsOf } from './findings';
 import { foldReport, type Arrived } from './fold';
 import { unknownNameOf } from './identify';
 import { loadMemories, lockSubjects, reserveIds, worksetOf } from './load';
+import { lowerCaseIdsOf } from './lower-case-twins';
 import { saveWorkset } from './save';
 import { noteArrivals } from './save/arrivals';
 import { loadScanChecks } from './scan-checks';
@@ -42,7 +43,8 @@ function listedBy(inventories: InventoryReport[]) {
   const nodes = inventories.flatMap(({ nodes }) => nodes);
   const names = nodes.filter(({ subjectIsName }) => subjectIsName).map(({ name, subject }) => name || subject);
   const complete = inventories.filter((report) => report.complete);
-  return sql`${withIds(nodes)} OR ${nodesNamed(names)}
+  const twins = inventories.flatMap((report) => [...lowerCaseIdsOf(report).values()].map((subject) => ({ subject })));
+  return sql`${withIds([...nodes, ...twins])} OR ${nodesNamed(names)}
     OR listed_by && ARRAY(SELECT id FROM subjects WHERE ${withIds(complete)})`;
 }
 

@@ -10,6 +10,7 @@ import { refileFindings } from './findings';
 import { listedLabelsOf } from './kinds/inventory';
 import { verdictOf } from './kinds/node';
 import { relabel } from './labels';
+import { lowerCaseIdsOf, twinsOf } from './lower-case-twins';
 import { newSubject, type SubjectState } from './state';
 import type { Workset } from './workset';
 
@@ -71,6 +72,7 @@ function namesakesOf(subjects: Directory, node: ListedNode, labels: Labels) {
 function identifyListed({ subjects }: Workset, inventory: SubjectState, report: InventoryReport) {
   const nodes: SubjectState[] = [];
   const made = new Map<string, SubjectState>();
+  const lowerCaseIds = lowerCaseIdsOf(report);
   for (const [index, node] of report.nodes.entries()) {
     const labels = listedLabelsOf(report, node);
     const scope = labels.scope ?? inventory.labels.scope;
@@ -83,7 +85,8 @@ function identifyListed({ subjects }: Workset, inventory: SubjectState, report: 
     const found =
       (listed && (inScope(namesakes, scopeOf(listed)) ?? listed)) ??
       inScope(namesakes, scope) ??
-      inScope(sameId, scope);
+      inScope(sameId, scope) ??
+      inScope(twinsOf(subjects, inventory, lowerCaseIds.get(index)), labels.scope);
     if (Array.isArray(found)) {
       return { path: `nodes.${index}.subject`, message: ambiguity(found, 'give the list the label scope') };
     }
@@ -114,23 +117,14 @@ export function identify(work: Workset, report: Report, bound?: Labels): Identif
   return { subject, scope, nodes: nodes.map((node) => (isItself(node) ? subject : node)) };
 }
 
-function enter(work: Workset, subject: SubjectState) {
-  work.subjects.add(subject);
-  // A report that names no scope may now mean another of the subjects with this id, so none is taken for a repeat.
-  for (const each of work.subjects.withKey(subject.key)) {
-    each.tracking.steady = undefined;
-    work.touched.add(each);
-  }
-}
-
 /** Makes true what `identify` found: new subjects exist, and a listed node has the id and the scope that it reports. */
 export function adopt(work: Workset, { subject: key }: Report, { subject, scope, nodes = [] }: Identified) {
-  for (const each of [subject, ...nodes]) if (!work.subjects.has(each)) enter(work, each);
+  for (const each of [subject, ...nodes]) if (!work.subjects.has(each)) work.enter(each);
   if (subject.key === key && (scope ?? scopeOf(subject)) === scopeOf(subject)) return;
 
   if (subject.key !== key && subject.tracking.listing) subject.tracking.listing.byName = undefined;
   subject.key = key;
   refileFindings(work, subject);
   if (scope) relabel(work, subject, { scope });
-  enter(work, subject);
+  work.enter(subject);
 }

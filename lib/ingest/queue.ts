@@ -66,7 +66,9 @@ export function createIngest(
         }
         stored[outcome.status]++;
         if (outcome.retired !== undefined) stored.retired = (stored.retired ?? 0) + outcome.retired;
-        if (outcome.note) stored.notes = [...new Set(stored.notes).add(outcome.note)].slice(0, MAX_NOTES);
+        const own = report.kind === 'inventory' ? (report.notes ?? []) : [];
+        for (const note of outcome.note ? [outcome.note, ...own] : own)
+          stored.notes = [...new Set(stored.notes).add(note)].slice(0, MAX_NOTES);
       }
       return stored;
     });

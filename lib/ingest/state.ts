@@ -54,6 +54,8 @@ export interface Tracking {
   lastSignOfLife?: number;
   history?: HistoryMarks;
   listing?: Listing;
+  /** Of an inventory: those of its newest list. */
+  notes?: string[];
   /** By an inventory's id: the time of its list that left the node out, while the next has yet to agree. */
   missedBy?: Record<number, number>;
   retirement?: Retirement;

@@ -51,6 +51,16 @@ export class Workset {
     this.subjects.add(subject);
   }
 
+  /** For a subject that is new, or has a new id or scope. */
+  enter(subject: SubjectState) {
+    this.subjects.add(subject);
+    // A report that names no scope may now mean another of the subjects with this id, so none is taken for a repeat.
+    for (const each of this.subjects.withKey(subject.key)) {
+      each.tracking.steady = undefined;
+      this.touched.add(each);
+    }
+  }
+
   beginStep(at: number) {
     this.step = { at, changes: [] };
   }

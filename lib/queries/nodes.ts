@@ -104,6 +104,7 @@ const snapshot = (kind: NodeKind) =>
 interface DetailRow extends Row, Record<NodeKind, string | null> {
   tracking: Tracking;
   listedBy: string[];
+  notes: string[];
   lastArrival: number | null;
 }
 
@@ -120,7 +121,8 @@ export async function getNode(services: Services, subject: string, scope?: strin
   const id = await findSubjectId(db, subject, scope);
   const select = sql`
     SELECT ${columnsOf(health)}, s.tracking, ${toMillis(sql`s.last_arrival`)} AS "lastArrival", ${snapshot('metadata')} AS metadata,
-      ${snapshot('boot')} AS boot, ARRAY(SELECT key FROM subjects WHERE id = ANY(s.listed_by) ORDER BY id) AS "listedBy"
+      ${snapshot('boot')} AS boot, ARRAY(SELECT key FROM subjects WHERE id = ANY(s.listed_by) ORDER BY id) AS "listedBy",
+      ARRAY(SELECT jsonb_array_elements_text(tracking -> 'notes') FROM subjects WHERE id = ANY(s.listed_by) ORDER BY id) AS notes
     FROM subjects s WHERE s.id = ${id} AND ${IS_NODE}`;
   const [row] = id === undefined ? [] : await rowsOf<DetailRow>(db, select);
   if (!row) throw notFound('node', clip(subject, 256));
@@ -138,6 +140,7 @@ export async function getNode(services: Services, subject: string, scope?: strin
           state: listing.state,
           createdAt: iso(listing.createdAt),
           expectsAgent: listing.expectsAgent,
+          notes: [...new Set(row.notes)],
         }
       : null,
     metadata: newestReport(row, 'metadata'),

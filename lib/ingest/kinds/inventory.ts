@@ -4,6 +4,7 @@ import type { InventoryReport, ListedNode } from '@/lib/report/inventory';
 import { normalizeLabels, withPlace, type Labels } from '@/lib/report/labels';
 import { relabel } from '../labels';
 import { bringBack } from '../lifetime';
+import { mergeTwins } from '../lower-case-twins';
 import type { SubjectState } from '../state';
 import { ACCEPTED, type Delivery, type Folded } from './delivery';
 import { judgeListing } from './node';
@@ -59,7 +60,10 @@ function applyListedNodes({ work, subject: inventory, report, at }: Delivery<Inv
 /** `nodes` are the subjects of the report's nodes, in their order. */
 export function applyInventory(delivery: Delivery<InventoryReport>, nodes: SubjectState[], actor: string): Folded {
   const { work, subject: inventory, report } = delivery;
+  inventory.tracking.notes = report.notes ?? undefined;
+  const twins = mergeTwins(delivery, nodes);
   const listedBefore = report.complete ? work.subjects.listedBy(inventory) : [];
   applyListedNodes(delivery, nodes);
-  return report.complete ? retireUnlisted(delivery, listedBefore, new Set(nodes), actor) : ACCEPTED;
+  const folded = report.complete ? retireUnlisted(delivery, listedBefore, new Set(nodes), actor) : ACCEPTED;
+  return twins > 0 ? { ...folded, retired: twins + (folded.retired ?? 0) } : folded;
 }

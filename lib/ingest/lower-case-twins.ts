@@ -1,0 +1,49 @@
+// Ids are exact. But a list that writes `Web-01` where it had `web-01` means the node that it meant before, and the first
+// release stored every id of a CSV in lower case.
+import type { InventoryReport } from '@/lib/report/inventory';
+import { scopeOf } from '@/lib/report/scope';
+import type { Directory } from './directory';
+import { refileFindings } from './findings';
+import type { Delivery } from './kinds/delivery';
+import { retire } from './lifetime';
+import type { SubjectState } from './state';
+
+/** By a node's place in the list, its id in lower case, unless the list has that too. */
+export function lowerCaseIdsOf({ nodes }: InventoryReport): Map<number, string> {
+  const ids = new Set(nodes.map(({ subject }) => subject));
+  const lowered = new Map<number, string>();
+  for (const [index, { subject, subjectIsName }] of nodes.entries()) {
+    const id = subject.toLowerCase();
+    if (subjectIsName || ids.has(id)) continue;
+    lowered.set(index, id);
+    ids.add(id);
+  }
+  return lowered;
+}
+
+export const twinsOf = (subjects: Directory, inventory: SubjectState, id: string | undefined) =>
+  id === undefined ? [] : subjects.withKey(id).filter(({ listedBy }) => listedBy.includes(inventory.id));
+
+/**
+ * A twin that has never reported takes the id as it is written, or is retired if the node already has a subject under
+ * that. One that reports keeps the id that its agent sends. Returns how many were retired.
+ */
+export function mergeTwins({ work, subject: inventory, report, at }: Delivery<InventoryReport>, nodes: SubjectState[]) {
+  const listed = new Set(nodes);
+  let retired = 0;
+  for (const [index, id] of lowerCaseIdsOf(report)) {
+    const [node, written] = [nodes[index], report.nodes[index]?.subject];
+    if (!node || !written) continue;
+    for (const twin of twinsOf(work.subjects, inventory, id).filter(({ lastSeen }) => lastSeen === null)) {
+      if (twin === node && !work.subjects.withKey(written).some((each) => scopeOf(each) === scopeOf(twin))) {
+        twin.key = written;
+        work.enter(twin);
+        refileFindings(work, twin);
+      } else if (!listed.has(twin) && (twin.labels.scope ?? scopeOf(node)) === scopeOf(node)) {
+        retire(work, twin, 'retired', at, inventory.id);
+        retired++;
+      }
+    }
+  }
+  return retired;
+}
