@@ -54,7 +54,10 @@ const worstFirst = (a: Finding, b: Finding) =>
 export function FindingsPanel({ node: { subject, labels } }: Props) {
   return (
     <Panel title="Findings">
-      <Paged list={useFindings({ subject, scope: labels.scope })} empty={<Nothing>No check has found a fault on this node.</Nothing>}>
+      <Paged
+        list={useFindings({ subject, scope: labels.scope })}
+        empty={<Nothing>No check has found a fault on this node.</Nothing>}
+      >
         {({ items }) => (
           <FindingsTable label="Findings" columns={FINDING_COLUMNS} findings={items.toSorted(worstFirst)} />
         )}

@@ -33,6 +33,8 @@ spec:
               workingDir: /list
               env:
                 - { name: HOME, value: /tmp }
+                # By default gcloud leaves out a zone that it cannot reach, and exits with 0.
+                - { name: CLOUDSDK_COMPUTE_ALLOW_PARTIAL_ERROR, value: 'false' }
               envFrom:
                 - secretRef: { name: cloud-credentials }
               volumeMounts:

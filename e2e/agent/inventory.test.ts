@@ -58,6 +58,12 @@ test.each(['false | cat', 'false; echo []'])('the timer sends nothing when part 
   expect(sandbox.list('')).toEqual([]);
 });
 
+test('gcloud is told to fail when it cannot reach a zone', async () => {
+  sandbox.program('gcloud', '[[ ${CLOUDSDK_COMPUTE_ALLOW_PARTIAL_ERROR:-} != false ]] && echo []');
+  expect((await timer({ LIST_COMMAND: 'gcloud compute instances list' })).stderr).toContain('nothing was sent');
+  expect(pod.initContainers[0].env).toContainEqual({ name: 'CLOUDSDK_COMPUTE_ALLOW_PARTIAL_ERROR', value: 'false' });
+});
+
 test('the timer fails when the import does', async () => {
   sandbox.program('bootwatch', 'cat >/dev/null; exit 4');
   expect((await timer({ LIST_COMMAND: 'echo []' })).status).toBe(4);

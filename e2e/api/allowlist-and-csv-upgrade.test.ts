@@ -35,7 +35,10 @@ test("stored entries fail the gates that they covered, and stay their file's", a
 
   async function keysAfterApplying(key) {
     const cwd = folderForTest();
-    writeFileSync(join(cwd, 'allowlist.yaml'), `allowlist: [{ match: { check: drift.own, key: ${key} }, reason: Kept }]`);
+    writeFileSync(
+      join(cwd, 'allowlist.yaml'),
+      `allowlist: [{ match: { check: drift.own, key: ${key} }, reason: Kept }]`,
+    );
     const env = { BOOTWATCH_URL: server.url, BOOTWATCH_TOKEN: server.adminToken };
     await bootwatch(['allowlist', 'apply', 'allowlist.yaml'], { cwd, env });
     return (await api.items('/allowlist')).filter(({ source }) => source).map(({ match }) => match.key);
@@ -48,13 +51,17 @@ test('nodes that a CSV made in lower case end up as one node each', async () => 
   const api = apiOf(await upgraded());
   const silent = await api.only('/findings', { subject: 'silent' });
   const body = 'id,createdAt\nTwice,2026-01-01\nLower,2026-01-01\nSilent,2026-01-01\n';
-  const list = (query) => api.answer(200, 'POST', '/imports/inventory-csv', { query: { subject: 'sheet', ...query }, body });
+  const list = (query) =>
+    api.answer(200, 'POST', '/imports/inventory-csv', { query: { subject: 'sheet', ...query }, body });
   expect(await list({})).toMatchObject({ retired: 1 });
   expect(await list({ complete: true })).toMatchObject({ retired: 0 });
 
   expect((await api.items('/nodes')).map(({ subject }) => subject).sort()).toEqual(['Silent', 'Twice', 'lower']);
   expect(await api.only('/findings', { subject: 'twice' })).toMatchObject({ resolution: 'retired' });
-  expect(await api.only('/findings', { check: 'boot.reported', state: 'open' })).toMatchObject({ id: silent.id, subject: 'Silent' });
+  expect(await api.only('/findings', { check: 'boot.reported', state: 'open' })).toMatchObject({
+    id: silent.id,
+    subject: 'Silent',
+  });
   await api.send(aBootReport({ subject: 'Silent', observedAt: observedAt() }));
   expect(await api.only('/findings', { subject: 'Silent' })).toMatchObject({ id: silent.id, resolution: 'fixed' });
   expect(await api.get('/doctor')).toMatchObject({ ok: true });

@@ -16,7 +16,8 @@ test('an id with capitals is the node that reports under it, and not the one in 
   expect(await api.only('/nodes', { q: id })).toMatchObject({ subject: id });
   expect(await api.items('/findings', { subject: id })).toEqual([]);
 
-  for (const state of ['running', 'stopped']) await list(sheet, `id,state\n${id},running\n${id.toLowerCase()},${state}`);
+  for (const state of ['running', 'stopped'])
+    await list(sheet, `id,state\n${id},running\n${id.toLowerCase()},${state}`);
   expect(await api.items('/nodes', { q: id })).toHaveLength(2);
 });
 

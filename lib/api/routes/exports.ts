@@ -11,6 +11,9 @@ const CSV = 'text/csv';
 const MARKDOWN = 'text/markdown';
 
 const CSV_LISTS = ['/issues', '/findings', '/regions', '/regions/history', '/nodes', '/allowlist'];
+/** Their rows change places as their state does, so between two pages one could be missed. Each is read at once. */
+const RANKED_LISTS = ['/issues', '/regions'];
+const ALL_ROWS = 2 ** 30;
 const NOT_COLUMNS = ['trend'];
 
 function streamedAnswer(chunks: AsyncGenerator<string>, fileName: string, breakOff: (error: unknown) => void) {
@@ -55,8 +58,9 @@ function csvRouteOf(list: Route): Route {
     async handle(call) {
       // By the list's own schema, which may have rules that span its fields.
       const query = parseQuery(list, call.parameters).query as object;
+      const limit = RANKED_LISTS.includes(list.path) ? ALL_ROWS : MAX_PAGE_SIZE;
       const readPage = (cursor?: string) =>
-        list.handle({ ...call, query: { ...query, limit: MAX_PAGE_SIZE, cursor } }) as Promise<Page<Item>>;
+        list.handle({ ...call, query: { ...query, limit, cursor } }) as Promise<Page<Item>>;
       // The first page is read before answering, so that a refusal still has its status.
       const chunks = csvChunks(columns, await readPage(), readPage);
       const day = new Date(call.services.now).toISOString().slice(0, 10);
