@@ -10,6 +10,7 @@ import { Dotted } from '@/components/ui/place';
 import { RelativeTime } from '@/components/ui/time';
 import { partsOf } from '@/lib/checks/controller/step';
 import type { Finding } from '@/lib/contract/findings';
+import { DEFAULT_SCOPE, scopeOf } from '@/lib/report/scope';
 import { type Grouping, loopOf, rivalsOf } from './groups';
 import { HotLoopEvidenceView } from './hot-loop-evidence';
 import { Rounds } from './rounds';
@@ -26,6 +27,7 @@ export function Fight({ finding, by, startsOpen }: FightProps) {
   const loop = loopOf(finding);
   const { name } = partsOf(loop.resource);
   const rivals = rivalsOf(finding).join(', ');
+  const scope = scopeOf(finding);
   return (
     <article className="not-first-of-type:border-t">
       <h3>
@@ -44,6 +46,7 @@ export function Fight({ finding, by, startsOpen }: FightProps) {
                 parts={[
                   loop.field,
                   by === 'rival' ? `on ${finding.subjectName || finding.subject}` : rivals && `against ${rivals}`,
+                  by === 'rival' && scope !== DEFAULT_SCOPE && scope,
                 ]}
               />
             </span>

@@ -1,12 +1,13 @@
 import { evidenceOf } from '@/components/evidence/checks';
 import type { HotLoopEvidence } from '@/lib/checks/evidence';
 import type { Finding } from '@/lib/contract/findings';
+import { scopeOf } from '@/lib/report/scope';
 
 export const GROUPINGS = ['cluster', 'rival'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 export interface Group {
-  /** The cluster's id or the rival's name; empty for fights whose rival has none. */
+  /** The cluster's key or the rival's name; empty for fights whose rival has none. */
   key: string;
   fights: [Finding, ...Finding[]];
 }
@@ -17,6 +18,9 @@ export const loopOf = (finding: Finding) => evidenceOf<HotLoopEvidence>(finding)
 
 export const rivalsOf = (finding: Finding) => loopOf(finding).rivals ?? [];
 
+/** One id in two scopes is two clusters. */
+export const clusterKeyOf = (finding: Finding) => JSON.stringify([finding.subject, scopeOf(finding)]);
+
 const urgency = ({ severity, allowlistedBy }: Finding) => RANKS[severity] + (allowlistedBy ? 3 : 0);
 
 // Never by time, so that a new write moves nothing under the pointer.
@@ -24,6 +28,7 @@ const inReadingOrder = (a: Finding, b: Finding) =>
   urgency(a) - urgency(b) ||
   Number(loopOf(b).gaveUp) - Number(loopOf(a).gaveUp) ||
   a.subject.localeCompare(b.subject) ||
+  scopeOf(a).localeCompare(scopeOf(b)) ||
   rivalsOf(a).join().localeCompare(rivalsOf(b).join()) ||
   a.key.localeCompare(b.key);
 
@@ -37,7 +42,7 @@ interface PlacedFight {
 /** The worst first. A fight with two rivals is under both. */
 export const placeFights = (findings: Finding[], by: Grouping): PlacedFight[] =>
   findings.toSorted(inReadingOrder).map((finding) => {
-    const keys = by === 'cluster' ? [finding.subject] : rivalsOf(finding);
+    const keys = by === 'cluster' ? [clusterKeyOf(finding)] : rivalsOf(finding);
     return { id: JSON.stringify([finding.id, keys]), keys, finding };
   });
 

@@ -18,9 +18,10 @@ import { Dotted, placeParts } from '@/components/ui/place';
 import { Segmented } from '@/components/ui/segmented';
 import type { Finding } from '@/lib/contract/findings';
 import type { Page as ListPage } from '@/lib/contract/page';
+import { scopeOf } from '@/lib/report/scope';
 import { plural } from '@/lib/text/wording';
 import { Fight } from './fight';
-import { type Group, groupFights, type Grouping, GROUPINGS, loopOf, placeFights } from './groups';
+import { clusterKeyOf, type Group, groupFights, type Grouping, GROUPINGS, loopOf, placeFights } from './groups';
 
 /** Faster than other pages, since people watch a fight here while they fix it. */
 const POLL_MS = 2000;
@@ -29,6 +30,7 @@ const FILTERS = {
   by: parseAsStringLiteral(GROUPINGS).withDefault('cluster'),
   state: parseAsStringLiteral(['open', 'resolved'] as const).withDefault('open'),
   subject: parseAsString,
+  scope: parseAsString,
 };
 
 const BY_OPTIONS = GROUPINGS.map((value) => ({ value, label: `By ${value}` }));
@@ -40,15 +42,15 @@ const STATE_OPTIONS = [
 function GroupPanel({ group: { key, fights }, by, isFirst }: { group: Group; by: Grouping; isFirst: boolean }) {
   const [first] = fights;
   const version = fights.map((fight) => loopOf(fight).cluster?.version).find(Boolean);
-  const clusters = new Set(fights.map(({ subject }) => subject)).size;
+  const clusters = new Set(fights.map(clusterKeyOf)).size;
   const about =
     by === 'cluster' ? [...placeParts(first.labels), version && `OpenShift ${version}`] : [plural(clusters, 'cluster')];
   const title =
     by === 'rival' ? (
       <bdi>{key || 'No rival named yet'}</bdi>
     ) : (
-      <Link href={href('/hot-loops', { subject: key })} className="hover:underline">
-        <bdi>{first.subjectName || key}</bdi>
+      <Link href={href('/hot-loops', { subject: first.subject, scope: scopeOf(first) })} className="hover:underline">
+        <bdi>{first.subjectName || first.subject}</bdi>
       </Link>
     );
   return (
@@ -68,20 +70,20 @@ function GroupPanel({ group: { key, fights }, by, isFirst }: { group: Group; by:
 }
 
 export function HotLoopsScreen() {
-  const [{ by, state, subject }, setFilters] = useQueryStates(FILTERS);
+  const [{ by, state, subject, scope }, setFilters] = useQueryStates(FILTERS);
   const fights = usePagedQuery(
     '/findings',
-    { check: 'controller.hot-loop', state, subject },
+    { check: 'controller.hot-loop', state, subject, scope },
     POLL_MS,
     (page: ListPage<Finding>) => ({ ...page, items: placeFights(page.items, by) }),
   );
-  const degraded = useFindings({ check: 'controller.degraded', state, subject, limit: 20 });
-  const overdue = useFindings({ check: 'source.overdue', state: 'open', subject, limit: 500 }).query;
+  const degraded = useFindings({ check: 'controller.degraded', state, subject, scope, limit: 20 });
+  const overdue = useFindings({ check: 'source.overdue', state: 'open', subject, scope, limit: 500 }).query;
   const quiet = overdue.data?.items.filter(({ key }) => key === 'controller') ?? [];
 
   const empty =
-    subject || state === 'resolved' ? (
-      <NoMatch things="hot loops" onClear={() => void setFilters({ subject: null, state: null })} />
+    subject || scope || state === 'resolved' ? (
+      <NoMatch things="hot loops" onClear={() => void setFilters({ subject: null, scope: null, state: null })} />
     ) : quiet.length > 0 ? (
       <EmptyState
         icon={CircleHelp}
@@ -106,7 +108,10 @@ export function HotLoopsScreen() {
           options={BY_OPTIONS}
           onChange={(value) => void setFilters({ by: value })}
         />
-        <FilterChips filters={{ cluster: subject }} onRemove={() => void setFilters({ subject: null })} />
+        <FilterChips
+          filters={{ cluster: subject, scope }}
+          onRemove={(name) => void setFilters(name === 'scope' ? { scope: null } : { subject: null })}
+        />
       </FilterBar>
       {quiet.length > 0 && (
         <Panel title="Gone quiet" aside="A fight there would go unseen">
@@ -124,7 +129,7 @@ export function HotLoopsScreen() {
         {({ items }) => (
           <div className="flex flex-col gap-4">
             {groupFights(items).map((group, index) => (
-              <GroupPanel key={`${by} ${subject} ${group.key}`} group={group} by={by} isFirst={index === 0} />
+              <GroupPanel key={`${by} ${subject} ${scope} ${group.key}`} group={group} by={by} isFirst={index === 0} />
             ))}
           </div>
         )}

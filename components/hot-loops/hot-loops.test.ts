@@ -30,6 +30,7 @@ test('fights are grouped with the worst first', () => {
   const fight = (key, subject, severity, rivals, allowlistedBy = null) => ({
     key,
     subject,
+    labels: { scope: 'prod' },
     severity,
     allowlistedBy,
     evidence: { rivals },
@@ -38,9 +39,10 @@ test('fights are grouped with the worst first', () => {
     fight('1', 'east', 'warning', ['argo']),
     fight('2', 'west', 'critical', ['argo', 'flux']),
     fight('3', 'east', 'critical', [], 'entry'),
+    { ...fight('4', 'east', 'warning', ['argo']), labels: { scope: 'staging' } },
   ];
   const grouped = (by) =>
     groupFights(placeFights(fights, by)).map((group) => `${group.key}: ${group.fights.map(({ key }) => key)}`);
-  expect(grouped('cluster')).toEqual(['west: 2', 'east: 1,3']);
-  expect(grouped('rival')).toEqual(['argo: 2,1', 'flux: 2', ': 3']);
+  expect(grouped('cluster')).toEqual(['["west","prod"]: 2', '["east","prod"]: 1,3', '["east","staging"]: 4']);
+  expect(grouped('rival')).toEqual(['argo: 2,1,4', 'flux: 2', ': 3']);
 });

@@ -98,7 +98,7 @@ describeOnKubernetes('the watcher', () => {
       enrolled('controlplanemachinesets'),
       enrolled('machinesets', 'None'),
     ]);
-    await expectLoop('origin', { state: 'resolved', resolution: 'fixed' });
+    await expectLoop('origin', { state: 'resolved', resolution: 'unreported' });
 
     await actors.setCondition('False', '');
     expect(await follow(optBackIn)).toEqual({
@@ -168,7 +168,7 @@ describeOnKubernetes('the watcher', () => {
       expect(evidence.writes[0].coarse).toBe(name === 'gcp' || undefined);
     }
     await kube.call('DELETE', `${MACHINE_SETS}/gcp`);
-    await expectLoop('gcp', { state: 'resolved' });
+    await expectLoop('gcp', { resolution: 'retired' });
   });
 
   test('a GitOps tool against an autoscaler is a fight, and the harmless cases are not', async () => {

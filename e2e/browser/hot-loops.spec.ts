@@ -98,6 +98,20 @@ test('after the opt-out the fight leaves the page, and its last step is under Re
   await expect(page.getByRole('heading', { level: 3 })).not.toContainText('Gave up');
 });
 
+test('one cluster id in two scopes is two clusters', async ({ page, send, scope }) => {
+  const fight = bootImageFight(scope);
+  await send(fight, { ...fight, labels: { ...fight.labels, scope: `${scope}-twin` } });
+  await page.goto(`/hot-loops?subject=${fight.subject}&by=rival`);
+  await expect(page.getByText('2 clusters')).toBeVisible();
+  await expect(page.getByRole('heading', { level: 3, name: `${scope}-twin` })).toHaveCount(1);
+  await page.getByRole('radio', { name: 'By cluster' }).click();
+  const clusters = page.getByRole('heading', { level: 2 }).getByRole('link');
+  await expect(clusters).toHaveCount(2);
+  await clusters.last().click();
+  await expect(page.getByRole('article')).toHaveCount(1);
+  await expect(page).toHaveURL(new RegExp(`scope=${scope}-twin`));
+});
+
 test('a quiet watcher and a degraded controller are shown, though neither is a fight', async ({
   page,
   send,

@@ -84,8 +84,10 @@ function hotLoopAtTheEnd(cluster) {
     const observedAt = Date.parse(report.observedAt);
     const times = { observedAt, newestObservedAt: observedAt, now, isStale: false };
     const results = judgeController(report, { ...aContext({ open }), memory, ...times });
-    const { failures, passes } = results.get('controller.hot-loop');
-    if (failures.length + passes.length > 0) open = results;
+    for (const [check, result] of results) {
+      const isNews = result.failures.length + result.passes.length > 0;
+      if (check === 'controller.hot-loop' && isNews) open = new Map([[check, result]]);
+    }
   }
   return open.get('controller.hot-loop').failures;
 }

@@ -30,10 +30,8 @@ const afterBracket = (tokens: Token[], at: number) => (tokens[at]?.closedAt ?? t
 
 /** `[key]`, `.key` or `.get(key)` at `at`. */
 function subscriptAt(tokens: Token[], at: number): { key: Key; end: number } | undefined {
-  if (is(tokens[at], '[')) {
-    const end = afterBracket(tokens, at);
-    return { key: keyIn(tokens, [at + 1, end - 1]), end };
-  }
+  const closedAt = tokens[at]?.closedAt;
+  if (is(tokens[at], '[') && closedAt) return { key: keyIn(tokens, [at + 1, closedAt]), end: closedAt + 1 };
   const member = tokens[at + 1];
   if (!is(tokens[at], '.') || !member || member.type === 'symbol') return undefined;
   if (is(tokens[at + 2], '(')) {
@@ -78,9 +76,8 @@ function isUnopened(tokens: Token[], [start, end]: Span): boolean {
   return is(after, '=') || (isCondition && (!after || is(after, 'and', 'or', 'else', ')')));
 }
 
-/** `'key' in`, `'key' not in` or `'key' is in`, where the `in` is at `at`. Undefined for the `in` of a loop. */
-function keyTestedAt(tokens: Token[], at: number): Key | undefined {
-  if (is(tokens[0], 'for') && tokens.findIndex((token) => is(token, 'in')) === at) return undefined;
+/** `'key' in`, `'key' not in` or `'key' is in`, where the `in` is at `at`. A loop gets to every key. */
+function keyTestedAt(tokens: Token[], at: number): Key {
   let key = at - 1;
   while (key > at - 3 && is(tokens[key], 'not', 'is')) key--;
   const standsAlone = key === 0 || is(tokens[key - 1], ...KEYWORDS, '(', '[', ',', '=');
@@ -130,8 +127,7 @@ function finalUse(tokens: Token[], span: Span, holder: Holder, path: string[]): 
     const isListed = is(tokens[end], '|') && is(tokens[end + 1], ...FILTERS_OF_NAMES);
     return givesNames || isSearched || isListed ? undefined : WHOLE;
   }
-  const key = isSearched ? keyTestedAt(tokens, start - 1) : undefined;
-  return key === undefined ? WHOLE : { type: 'read', key, isSure: holder.isSure };
+  return isSearched ? { type: 'read', key: keyTestedAt(tokens, start - 1), isSure: holder.isSure } : WHOLE;
 }
 
 /** What the expression does with the holder that `span` gives. `path` is the variable's name, cut at its dots. */

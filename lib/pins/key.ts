@@ -25,6 +25,8 @@ export function keyIn(tokens: Token[], span: Span): Key {
 /** A call of one of Ansible's lookups, which starts at `at`, if it may be of this plugin. */
 export function lookupAt(tokens: Token[], at: number, plugin: string): { terms: Key[]; isSingle: boolean } | undefined {
   if (!is(tokens[at], 'lookup', 'query', 'q') || !is(tokens[at + 1], '(')) return undefined;
+  // A condition is read line by line, and the call may go on.
+  if (tokens[at + 1]?.closedAt === undefined) return { terms: [ANY_KEY], isSingle: false };
   const items = itemsAt(tokens, at + 1);
   const isOption = ([start]: Span) => is(tokens[start + 1], '=');
   const [name, ...terms] = items.filter((item) => !isOption(item)).map((item) => keyIn(tokens, item));

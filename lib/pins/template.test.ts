@@ -98,6 +98,8 @@ test.each([
   '{% if name in versions %}',
   `{% if prefix ~ 'k' in versions %}`,
   'when: item in versions',
+  `when: versions['k'\n  ~ suffix]`,
+  `when: lookup('vars',\n  'versions').k`,
   `when: versions['{{ item }}']`,
   'when: versions.tag_{{ item }}',
   '{% for name, tag in versions.items() %}',

@@ -79,6 +79,6 @@ export function partsOf(tokens: Token[], [start, end]: Span, ...separators: stri
   return [...parts, [from, end]];
 }
 
-/** What is between the commas of the bracket that opens at `at`. */
+/** What is between the commas of the bracket that opens at `at`. Nothing, if it is not closed. */
 export const itemsAt = (tokens: Token[], at: number) =>
-  partsOf(tokens, [at + 1, tokens[at]?.closedAt ?? tokens.length], ',').filter(([start, end]) => start < end);
+  partsOf(tokens, [at + 1, tokens[at]?.closedAt ?? at + 1], ',').filter(([start, end]) => start < end);

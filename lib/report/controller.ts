@@ -31,6 +31,7 @@ const state = z.object({
   managed: z.boolean().nullish(),
   deleted: z.boolean().nullish(),
   targetUnknown: z.boolean().nullish().meta({ description: 'The field has a target that the sender cannot tell.' }),
+  since: time.nullish().meta({ description: 'The field has not been written after this time.' }),
   owner: identifier(256).nullish().meta({ description: 'The actor that set the value.' }),
   location: location.nullish(),
 });
@@ -89,6 +90,9 @@ export const controllerReport = z
     conditions: list(condition, 1000).nullish(),
     gaps: list(gap, 1000).nullish(),
     cluster: clusterFacts.nullish(),
+    fromFile: z.boolean().nullish().meta({
+      description: "Its sender does not watch the fields, and the times in it are the cluster's, not the sender's.",
+    }),
   })
   .meta({ id: 'ControllerReport', description: "Writes to a cluster's objects, their state, and conditions." });
 

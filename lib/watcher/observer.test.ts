@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { hotLoopError } from '@/lib/checks/controller/controller.testkit';
-import { aws, machineConfiguration, machineSet } from '@/lib/formats/kubernetes/kubernetes.testkit';
+import { AMI, aws, machineConfiguration, machineSet, owns } from '@/lib/formats/kubernetes/kubernetes.testkit';
 import { selectionsIn } from './config';
 import { KubeError } from './kube-api';
 import { Observer } from './observer';
@@ -60,6 +60,14 @@ test.each(['machinesets', 'machineconfigurations'])(
     expect(snapshot()).toMatchObject({ states: [], conditions: [{ type: 'WatchDegraded', status: 'True' }] });
   },
 );
+
+test("a write is dated by the watcher's clock, however far off the API server's is", async () => {
+  const { observer, streams } = await observing();
+  const before = Date.now();
+  streams.machinesets.send(machineSet(aws('ami-new'), { managedFields: [owns('argocd', AMI, { ago: 1e6 })] }));
+  const [{ actor, at }] = observer.outbox.peek().writes;
+  expect([actor, Date.parse(at) >= before]).toEqual(['argocd', true]);
+});
 
 test('with every watch broken it is out of touch', async () => {
   const { observer, streams } = await observing();

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { WATCHER_CONDITION } from '@/lib/checks/controller/remedy';
 import { ClusterView } from '@/lib/formats/kubernetes/cluster-view';
 import { FieldTracker, type WriteClock } from '@/lib/formats/kubernetes/tracker';
@@ -8,10 +9,8 @@ import { Outbox } from './outbox';
 import { reasonOf } from './reason';
 import { Source } from './source';
 
-/** `managedFields` gives whole seconds, so for a write that has just happened our own clock is better. */
-const JUST_NOW_MS = 2000;
-
-const liveClock: WriteClock = ({ owner }) => (owner?.at && owner.at < Date.now() - JUST_NOW_MS ? owner.at : Date.now());
+/** Never the time in `managedFields`: Bootwatch can correct for the watcher's clock, but not for the API server's. */
+const liveClock: WriteClock = () => Date.now();
 
 type Snapshot = Pick<ControllerReport, 'cluster'> & {
   states: ControllerState[];
@@ -88,7 +87,10 @@ export class Observer {
       problems.push('The cluster has none of the kinds to watch.');
     if (broken.length > 0 && problems.length === 0) return [];
     const status = problems.length > 0 ? 'True' : 'False';
-    return [{ resource: 'watchers/bootwatch', type: WATCHER_CONDITION, status, message: problems.join(' ') }];
+    // So that dropping a kind from the config does not pass for mending its watch.
+    const titles = this.sources.filter((source) => source.status !== 'absent').map(({ title }) => title);
+    const reason = `Kinds-${hash('sha256', titles.sort().join('\n')).slice(0, 8)}`;
+    return [{ resource: 'watchers/bootwatch', type: WATCHER_CONDITION, status, reason, message: problems.join(' ') }];
   }
 
   private describeCluster(change: () => void, always: boolean) {

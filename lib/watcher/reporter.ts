@@ -3,12 +3,15 @@ import { ApiError, type Client } from '@/lib/client';
 import type { ControllerReport } from '@/lib/report/controller';
 import { scrubReport } from '@/lib/report/scrub';
 import { plural } from '@/lib/text/wording';
+import { MINUTE_MS } from '@/lib/time';
 import type { Observer } from './observer';
 import { reasonOf } from './reason';
 
 /** Writes wait this long at most, so that a fast fight shares reports. */
 const TICK_MS = 500;
 const MAX_RETRY_MS = 10_000;
+/** An API server keeps about this much history for a watch that has fallen behind. */
+const LONG_PAUSE_MS = 5 * MINUTE_MS;
 const ITEMS_PER_REPORT = 2000;
 
 export interface ReporterOptions {
@@ -26,6 +29,7 @@ const chunksOf = <Item>(items: Item[]) =>
 /** Sends writes as they come, and every state once an interval. */
 export class Reporter {
   private lastFullAt = 0;
+  private lastFlushAt = Date.now();
   private lastComplaint?: string;
   private hasStarted = false;
   private hasDelivered = false;
@@ -59,13 +63,21 @@ export class Reporter {
     this.lastComplaint = line;
   }
 
+  /** After its machine has slept, the watcher's states are old before any watch has noticed. */
+  private noteAbsence() {
+    const { outbox, isInTouch } = this.observer;
+    const now = Date.now();
+    const [from, to] = [new Date(this.lastFlushAt).toISOString(), new Date(now).toISOString()];
+    if (now - this.lastFlushAt > LONG_PAUSE_MS) outbox.addGap({ from, to, reason: 'The watcher was held up' });
+    this.lastFlushAt = now;
+    if (isInTouch && !this.hasStarted) outbox.addGap({ to, reason: 'The watcher was not running' });
+    this.hasStarted ||= isInTouch;
+  }
+
   private async flush() {
+    this.noteAbsence();
     const { observer } = this;
     const { outbox, isInTouch } = observer;
-    if (isInTouch && !this.hasStarted) {
-      this.hasStarted = true;
-      outbox.addGap({ to: new Date().toISOString(), reason: 'The watcher was not running' });
-    }
     const intervalMs = this.options.intervalSeconds * 1000;
     const isDue = Math.abs(Date.now() - this.lastFullAt) >= intervalMs - TICK_MS;
     const isFull = isInTouch && (observer.needsFullSnapshot || isDue);
@@ -73,7 +85,7 @@ export class Reporter {
 
     // Taken together and sent writes first: a state ahead of its writes would make a fight look quiet.
     const observedAt = new Date().toISOString();
-    const { writes, deletions, gaps } = outbox.peek();
+    const { writes, deletions } = outbox.peek();
     const { states, conditions, cluster } = observer.takeSnapshot(isFull, intervalMs / 2);
     const writeChunks = chunksOf(writes);
     const lastWrites = writeChunks.pop();
@@ -83,6 +95,8 @@ export class Reporter {
         await this.send({ observedAt, writes: chunk });
         outbox.acknowledge({ writes: chunk });
       }
+      // Only now, since writes that were just refused have left one.
+      const { gaps } = outbox.peek();
       await this.send({ observedAt, writes: lastWrites, states: firstStates, conditions, cluster, gaps });
       outbox.acknowledge({ writes: lastWrites, gaps });
       observer.cluster.acknowledge(conditions);

@@ -35,11 +35,15 @@ export function namingConditions({ naming = {} }: ClusterMemory): Map<string, st
   return byField;
 }
 
+export const gapConcerns = ({ resource: part }: ControllerGap, resource: string) =>
+  !part || `${resource}/`.startsWith(`${part}/`);
+
 /** The gaps that concern a resource, since the first of its writes. */
 export function gapsAmong(writes: Write[], resource: string, { gaps = [] }: ClusterMemory) {
-  return gaps.flatMap(({ from, to, reason = null, resource: part }) => {
+  return gaps.flatMap((gap) => {
+    const { from, to, reason = null } = gap;
     const lastBefore = writes.findLast(({ at }) => at <= Date.parse(to));
-    if (!lastBefore || (part && !`${resource}/`.startsWith(`${part}/`))) return [];
+    if (!lastBefore || !gapConcerns(gap, resource)) return [];
     return [{ from: from ?? new Date(lastBefore.at).toISOString(), to, reason }];
   });
 }

@@ -1,8 +1,9 @@
-import { BOOT_IMAGE, type ControllerCondition } from '@/lib/report/controller';
+import { BOOT_IMAGE, type ClusterFacts, type ControllerCondition } from '@/lib/report/controller';
 import { clip } from '@/lib/text/wording';
 import type { DegradedEvidence } from '../evidence';
-import type { Failure, Result } from '../result';
-import { degradedRemediation } from './remedy';
+import type { Failure, OpenFinding } from '../result';
+import type { Ending, Verdicts } from './endings';
+import { CONTROL_PLANE_CONDITION, degradedRemediation, WATCHER_CONDITION } from './remedy';
 
 export const MACHINE_API_NAMESPACE = 'openshift-machine-api';
 
@@ -36,12 +37,42 @@ function degraded(condition: ControllerCondition): Failure<DegradedEvidence> {
   };
 }
 
+/** OpenShift's boot image controller also reports no error when it has nothing to look after. */
+function isOptedOut({ type, message }: DegradedEvidence, { machineManagers }: ClusterFacts): boolean {
+  if (!type.endsWith('BootImageUpdateDegraded') && !message?.includes('bootimage update failed')) return false;
+  const isControlPlane = type === CONTROL_PLANE_CONDITION || message?.includes('error syncing ControlPlaneMachineSet');
+  const kind = isControlPlane ? 'controlplanemachinesets' : 'machinesets';
+  return machineManagers?.every(({ resource, selection }) => resource !== kind || selection.mode === 'None') ?? false;
+}
+
+/** How the finding with this evidence ends, now that its condition is false. */
+function endingOf(
+  was: DegradedEvidence,
+  now: ControllerCondition,
+  failing: ControllerCondition[],
+  facts: ClusterFacts,
+) {
+  const hidesControlPlane =
+    was.message?.includes('error syncing ControlPlaneMachineSet') &&
+    failing.some(({ type }) => type === CONTROL_PLANE_CONDITION);
+  if (hidesControlPlane) return 'superseded';
+  // The watcher's reason stands for the kinds that it follows.
+  const watchesOthers = now.type === WATCHER_CONDITION && (now.reason || null) !== was.reason;
+  return watchesOthers || isOptedOut(was, facts) ? 'unreported' : 'fixed';
+}
+
 /** `controller.degraded`. Of two entries for one condition, the later counts. */
-export function judgeDegraded(conditions: ControllerCondition[]): Result<DegradedEvidence> {
-  const newest = [...new Map(conditions.map((condition) => [conditionKey(condition), condition])).values()];
-  const relevant = newest.filter(({ type }) => type.endsWith('Degraded'));
-  return {
-    failures: relevant.filter((each) => hasStatus(each, 'true') && hotLoopsNamedBy(each).length === 0).map(degraded),
-    passes: relevant.filter((each) => hasStatus(each, 'false')).map(conditionKey),
-  };
+export function judgeDegraded(
+  conditions: ControllerCondition[],
+  open: OpenFinding[],
+  facts: ClusterFacts = {},
+): Verdicts<DegradedEvidence> {
+  const newest = new Map(conditions.map((condition) => [conditionKey(condition), condition]));
+  const failing = [...newest.values()].filter((each) => each.type.endsWith('Degraded') && hasStatus(each, 'true'));
+  const endings = new Map<string, Ending>();
+  for (const { key, evidence } of open) {
+    const now = newest.get(key);
+    if (now && hasStatus(now, 'false')) endings.set(key, endingOf(evidence as DegradedEvidence, now, failing, facts));
+  }
+  return { failures: failing.filter((each) => hotLoopsNamedBy(each).length === 0).map(degraded), endings };
 }

@@ -1,5 +1,6 @@
 import { controllerReport } from '@/lib/report/controller';
 import { DEFAULT_THRESHOLDS } from '../thresholds';
+import { onServerClock } from './times';
 import { controllerMemoryKeys, findingMemoryKey, HOT_LOOP, judgeController } from './index';
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
@@ -50,6 +51,7 @@ export const condition = (status, message = '', rest = {}) => ({
 export function cluster(thresholds = {}) {
   const stored = new Map();
   const open = new Map();
+  const endings = [];
   let newest = 0;
   const openFindings = (check) => [...open.values()].filter((finding) => finding.check === check);
 
@@ -66,7 +68,7 @@ export function cluster(thresholds = {}) {
       if (!loaded.has(key)) throw new Error(`${key} was not asked for`);
       return key;
     };
-    const results = judgeController(report, {
+    const results = judgeController(onServerClock(report, 0, observedAt), {
       thresholds: { ...DEFAULT_THRESHOLDS, ...thresholds },
       labels: {},
       openFindings,
@@ -80,8 +82,8 @@ export function cluster(thresholds = {}) {
       isStale,
       now,
     });
-    for (const [check, { failures, passes }] of results) {
-      for (const key of passes) open.delete(`${check} ${key}`);
+    for (const [check, { failures, passes, endsAs }] of results) {
+      for (const key of passes) if (open.delete(`${check} ${key}`)) endings.push(endsAs ?? 'fixed');
       for (const failure of failures) open.set(`${check} ${failure.key}`, { check, ...failure });
     }
     return results;
@@ -92,6 +94,8 @@ export function cluster(thresholds = {}) {
     findings: () => [...open.values()],
     finding: () => openFindings(HOT_LOOP)[0],
     verdicts: () => [...open.values()].map(({ cause, severity }) => `${cause} ${severity}`),
+    /** How its findings have ended so far. */
+    endings,
     memory: () => Object.fromEntries(stored),
   };
 }

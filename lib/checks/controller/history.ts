@@ -96,6 +96,11 @@ export function withWrites(field: FieldMemory, reported: ControllerWrite[], now:
   };
 }
 
+export function currentValue({ writes, seen }: FieldMemory): string | null | undefined {
+  const last = writes.at(-1);
+  return last && (!seen || last.at > seen.at) ? last.to : seen?.value;
+}
+
 /** Bounds the field's memory: the oldest writes live on as counts. */
 export function compacted(field: FieldMemory, windowStart: number): FieldMemory {
   if (field.writes.length <= KEPT_WRITES) return field;

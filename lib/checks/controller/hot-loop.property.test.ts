@@ -64,6 +64,9 @@ test('order and duplicates within a report change nothing', () => {
   );
 });
 
+/** Its memory, but for when it heard what. */
+const countsIn = (prod) => Object.values<string>(prod.memory()).map((json) => ({ ...JSON.parse(json), stirredAt: 0 }));
+
 // Part of a history can look like a fight that the whole is not, and only a state may close that finding.
 test('across reports, any order leaves the same memory and never hides a fight', () => {
   fc.assert(
@@ -71,7 +74,7 @@ test('across reports, any order leaves the same memory and never hides a fight',
       const [atOnce, piecemeal] = [clusterAfter({ writes: list }), cluster()];
       for (const [index, batch] of [...batches(shuffled, size)].entries())
         piecemeal.send(1 + (index % 3), { writes: batch });
-      expect(piecemeal.memory()).toEqual(atOnce.memory());
+      expect(countsIn(piecemeal)).toEqual(countsIn(atOnce));
       expect(RANKS.indexOf(severityOf(piecemeal))).toBeGreaterThanOrEqual(RANKS.indexOf(severityOf(atOnce)));
     }),
     RUNS,

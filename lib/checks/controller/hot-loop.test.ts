@@ -176,13 +176,13 @@ describe('resolving', () => {
     prod.send(240.1, { states: [state('ami-new')] });
     expect(prod.verdicts()).toEqual(['fight warning']);
     prod.send(240, { states: [state('ami-new')] });
-    expect(prod.verdicts()).toEqual([]);
+    expect(prod.endings).toEqual(['fixed']);
   });
 
   test('a field with no target only needs the hour', () => {
     const prod = fighting('spec.replicas');
-    prod.send(5, { states: [{ resource: MACHINE_SET, field: 'spec.replicas', value: 7 }] });
-    expect(prod.verdicts()).toEqual([]);
+    prod.send(5, { states: [{ resource: MACHINE_SET, field: 'spec.replicas', value: 'ami-new' }] });
+    expect(prod.endings).toEqual(['fixed']);
   });
 
   test('silence, a false condition, the wrong value and an unknown target resolve nothing', () => {
@@ -270,7 +270,7 @@ describe('conditions', () => {
     expect(prod.verdicts()).toEqual(['fight critical']);
     prod.send(90, { conditions: [condition('False')] });
     expect(prod.verdicts()).toEqual(['fight critical']);
-    prod.send(80, { states: [state('ami-new')] });
+    prod.send(40, { states: [state('ami-new')] });
     expect(prod.verdicts()).toEqual([]);
   });
 
@@ -379,10 +379,9 @@ describe('clocks and cost', () => {
 
   test('a report about one field does not judge another', () => {
     const prod = clusterAfter({ writes: writes(repeat(3, FIGHT)) }, 20);
-    expect(prod.send(10, { states: [state('x', { field: 'other' })] }).get(HOT_LOOP)).toEqual({
-      failures: [],
-      passes: [],
-    });
+    expect(prod.send(10, { states: [state('x', { field: 'other' })] }).filter(([check]) => check === HOT_LOOP)).toEqual(
+      [[HOT_LOOP, { failures: [], passes: [] }]],
+    );
   });
 
   test.each(['bootImage', 'spec.replicas'])(

@@ -1,11 +1,13 @@
-import { BOOT_IMAGE, type ControllerState, type ControllerWrite } from '@/lib/report/controller';
+import { BOOT_IMAGE, type ControllerGap, type ControllerState, type ControllerWrite } from '@/lib/report/controller';
 import type { Severity } from '@/lib/report/fields';
 import type { HotLoopEvidence } from '../evidence';
 import type { OpenFinding } from '../result';
 import type { Thresholds } from '../thresholds';
 import { isReplicaCount } from './actors';
-import { compacted, valueText, withoutRounds, withWrites } from './history';
+import type { Ending } from './endings';
+import { compacted, currentValue, valueText, withoutRounds, withWrites } from './history';
 import type { FieldMemory } from './memory';
+import { holdsTarget, lastStirredAt, provesFix } from './quiet';
 import { actorsIn, countRounds, oscillatingActor } from './rounds';
 
 const KEPT_ACTORS = 20;
@@ -22,7 +24,7 @@ export interface FieldNews {
   isAffected?: boolean;
 }
 
-interface FieldContext {
+export interface FieldContext {
   thresholds: Thresholds;
   observedAt: number;
   newestObservedAt: number;
@@ -30,16 +32,14 @@ interface FieldContext {
   open: OpenFinding | undefined;
   /** A standing condition calls it a hot loop. */
   isNamed: boolean;
+  fromFile: boolean;
+  /** The cluster's, this report's included. */
+  gaps: ControllerGap[];
 }
 
 export interface Loop extends Pick<HotLoopEvidence, 'actors' | 'rounds' | 'value' | 'target' | 'gaveUp'> {
   cause: 'fight' | 'oscillation';
   severity: Severity;
-}
-
-function currentValue({ writes, seen }: FieldMemory): string | null | undefined {
-  const last = writes.at(-1);
-  return last && (!seen || last.at > seen.at) ? last.to : seen?.value;
 }
 
 function releaseAfter(before: FieldMemory['released'], state: ControllerState): FieldMemory['released'] {
@@ -114,7 +114,7 @@ export function judgeField(
   before: FieldMemory,
   news: FieldNews,
   context: FieldContext,
-): { field: FieldMemory; verdict?: Loop | 'resolved' } {
+): { field: FieldMemory; verdict?: Loop | Ending } {
   const { thresholds, observedAt } = context;
   const { state } = news;
   const written = withWrites(before, news.writes, context.now);
@@ -122,16 +122,23 @@ export function judgeField(
 
   const field = state ? withState(written, state, observedAt) : written;
   if (state?.deleted || state?.managed === false) {
-    return { field: withoutRounds(field, observedAt), verdict: 'resolved' };
+    // Nobody is left to fight, but the rival has not been seen to stop.
+    return { field: withoutRounds(field, observedAt), verdict: state.deleted ? 'retired' : 'unreported' };
   }
 
   const windowStart = news.field === BOOT_IMAGE ? 0 : context.newestObservedAt - thresholds.hotLoopWindowSeconds * 1000;
   const loop = findLoop(field, news, windowStart, context);
+  if (!loop) return { field: compacted(field, windowStart) };
+
+  const stirredAt = lastStirredAt(before, written, news, context);
   const quietSince = observedAt - thresholds.hotLoopQuietSeconds * 1000;
-  const holdsTarget = state && (field.target ? valueText(state.value) === field.target : !state.targetUnknown);
-  if (loop && holdsTarget && !context.isNamed && (field.writes.at(-1)?.at ?? -1) <= quietSince) {
-    const seen = field.seen && { seen: { ...field.seen, at: observedAt } };
-    return { field: compacted({ ...field, ...seen, settledThrough: quietSince }, windowStart), verdict: 'resolved' };
+  const isQuiet = !context.isNamed && Math.max(stirredAt, field.writes.at(-1)?.at ?? -1) <= quietSince;
+  if (!isQuiet || !holdsTarget(field, news)) {
+    return { field: compacted({ ...field, stirredAt }, windowStart), verdict: loop };
   }
-  return { field: compacted(field, windowStart), verdict: loop };
+  const seen = field.seen && { seen: { ...field.seen, at: observedAt } };
+  return {
+    field: compacted({ ...field, ...seen, settledThrough: quietSince }, windowStart),
+    verdict: provesFix(field, news, context) ? 'fixed' : 'unreported',
+  };
 }

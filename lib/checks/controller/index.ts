@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ControllerReport } from '@/lib/report/controller';
 import type { HotLoopEvidence } from '../evidence';
-import type { CheckContext, Failure, Result, Results } from '../result';
+import type { CheckContext, Failure, Result } from '../result';
 import { namingConditions, rememberCluster } from './cluster';
 import { hotLoopsNamedBy, judgeDegraded } from './conditions';
+import { type Ending, resultsOf, type Verdicts } from './endings';
 import { comparable } from './erased';
 import { fieldName, hotLoopFailure } from './failure';
 import { type FieldNews, judgeField } from './hot-loop';
@@ -55,7 +56,7 @@ function newsByField(report: ControllerReport, namedBefore: Map<string, string[]
   return all;
 }
 
-function judgeHotLoops(report: ControllerReport, context: ControllerContext): Result<HotLoopEvidence> {
+function judgeHotLoops(report: ControllerReport, context: ControllerContext): Verdicts<HotLoopEvidence> {
   const { memory, thresholds } = context;
   const clusterBefore = (memory.get(CLUSTER_MEMORY_KEY) ?? {}) as ClusterMemory;
   const cluster = rememberCluster(clusterBefore, report);
@@ -68,7 +69,9 @@ function judgeHotLoops(report: ControllerReport, context: ControllerContext): Re
     : [];
   const naming = namingConditions(cluster);
   const failures: Failure<HotLoopEvidence>[] = [];
-  const passes: string[] = [];
+  const endings = new Map<string, Ending>();
+  const gaps = [...(cluster.gaps ?? []), ...(report.gaps ?? [])];
+  const shared = { ...context, gaps, fromFile: report.fromFile === true };
   for (const [key, news] of newsByField(report, namingConditions(clusterBefore), affected)) {
     const open = openFindings.get(key);
     const before = memory.get(findingMemoryKey(key)) as FieldMemory | null | undefined;
@@ -78,25 +81,28 @@ function judgeHotLoops(report: ControllerReport, context: ControllerContext): Re
 
     const namedBy = naming.get(key) ?? [];
     const isNamed = namedBy.length > 0;
-    const { field, verdict } = judgeField(...comparable(before ?? { writes: [] }, news), { ...context, open, isNamed });
+    const { field, verdict } = judgeField(...comparable(before ?? { writes: [] }, news), { ...shared, open, isNamed });
     if (!isDeepStrictEqual(field, before)) memory.set(findingMemoryKey(key), field);
-    if (verdict === 'resolved') passes.push(key);
+    if (typeof verdict === 'string') endings.set(key, verdict);
     else if (verdict) {
       failures.push(
         hotLoopFailure(verdict, news, { field, cluster, namedBy, limit: thresholds.hotLoopCriticalRounds }),
       );
     }
   }
-  return { failures, passes };
+  return { failures, endings };
 }
 
-export function judgeController(report: ControllerReport, context: ControllerContext): Results {
-  const { kind, subject, observedAt, writes } = report;
-  const counted = context.isStale ? { kind, subject, observedAt, writes } : report;
-  return new Map<string, Result>([
-    [HOT_LOOP, judgeHotLoops(counted, context)],
-    [DEGRADED, judgeDegraded(counted.conditions ?? [])],
-  ]);
+/** Results with their check's id. The report's times must be on the server's clock. */
+export function judgeController(report: ControllerReport, context: ControllerContext): [string, Result][] {
+  const { kind, subject, observedAt, writes, gaps, fromFile } = report;
+  const counted: ControllerReport = context.isStale ? { kind, subject, observedAt, writes, gaps, fromFile } : report;
+  const hotLoops = judgeHotLoops(counted, context);
+  const { facts } = (context.memory.get(CLUSTER_MEMORY_KEY) ?? {}) as ClusterMemory;
+  const degraded = judgeDegraded(counted.conditions ?? [], context.openFindings(DEGRADED), facts);
+  return Object.entries({ [HOT_LOOP]: hotLoops, [DEGRADED]: degraded }).flatMap(([check, verdicts]) =>
+    resultsOf(verdicts).map((result): [string, Result] => [check, result]),
+  );
 }
 
 export function controllerIssueTitle(issue: { check: string; cause?: string | null; facet?: string | null }): string {

@@ -49,6 +49,8 @@ export interface FieldMemory {
   location?: FieldLocation;
   /** Opted out or deleted. */
   released?: 'opted-out' | 'deleted';
+  /** While there is a loop: the last time at which it went on, or may have. */
+  stirredAt?: number;
   /** Rounds up to this time belong to a finding that was resolved. */
   settledThrough?: number;
   /** Its values are digests: see erased.ts. */

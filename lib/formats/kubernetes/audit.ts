@@ -126,6 +126,6 @@ export const kubernetesAudit: Format<'controller'> = {
         'The log has writes but not their values, so it cannot show a fight. Log at level RequestResponse (on OpenShift, the profile WriteRequestBodies).',
       );
     }
-    return { kind: 'controller', writes, gaps: [...unread.values()].slice(-KEPT_GAPS) };
+    return { kind: 'controller', fromFile: true, writes, gaps: [...unread.values()].slice(-KEPT_GAPS) };
   },
 };

@@ -371,3 +371,8 @@ test("an operator's overlong or garbled status does not cost the cluster its rep
   expect(conditions).toMatchObject([{ type: expect.stringMatching(/␀Degraded$/) }]);
   expect([cluster.version.length, cluster.skewMode.length]).toEqual([64, 32]);
 });
+
+test("a state says since when its value has stood, if its owner's time is there", () => {
+  const sinceOf = (metadata) => read(machineSet(aws('ami-new'), metadata)).states[0].since;
+  expect([sinceOf({ managedFields: [owns(MCC, AMI, { ago: 90 })] }), sinceOf({})]).toEqual([minutesAgo(90), undefined]);
+});

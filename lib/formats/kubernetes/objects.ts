@@ -10,6 +10,7 @@ import { readYamlDocuments } from '../read/yaml';
 import { ClusterView } from './cluster-view';
 import { commonFields } from './fields';
 import { type KubeObject, kubeObject, pluralOf, resourceName } from './object';
+import { ownerOf } from './ownership';
 import { textAt } from './path';
 import { FieldTracker, type WriteClock } from './tracker';
 
@@ -67,6 +68,15 @@ function optedOut(cluster: ClusterView, seen: ControllerState[]): ControllerStat
     .map((field) => ({ ...field, managed: false }));
 }
 
+/** A file misses the writes before it, but none of them came after the last change by the field's owner. */
+function withSince(states: ControllerState[], object: KubeObject): ControllerState[] {
+  const times = new Map(commonFields(object).map(({ name, path }) => [name, ownerOf(object, path)?.at]));
+  return states.map((state) => {
+    const at = times.get(state.field);
+    return at ? { ...state, since: new Date(at).toISOString() } : state;
+  });
+}
+
 export const kubernetesObjects: Format<'controller'> = {
   name: 'kubernetes-objects',
   kind: 'controller',
@@ -81,6 +91,7 @@ export const kubernetesObjects: Format<'controller'> = {
     const gaps: ControllerGap[] = [];
     const deleted = new Map<string, ControllerState[]>();
     const versions = new Set<string>();
+    const newest = new Map<string, KubeObject>();
     let afterError: number | undefined;
     for (const event of documents.flatMap(({ value, line }) => [...eventsIn(value, line)])) {
       if (event.type === 'error') {
@@ -96,6 +107,7 @@ export const kubernetesObjects: Format<'controller'> = {
 
       writes.push(...tracker.observe(object, resource, commonFields(object)));
       cluster.observe(object, resource);
+      newest.set(resource, object);
       deleted.delete(resource);
       if (event.type === 'deleted') {
         deleted.set(resource, tracker.forget(resource));
@@ -108,11 +120,12 @@ export const kubernetesObjects: Format<'controller'> = {
     }
 
     const states = [
-      ...tracker.resources().flatMap((resource) => tracker.statesOf(resource)),
+      ...[...newest].flatMap(([resource, object]) => withSince(tracker.statesOf(resource), object)),
       ...[...deleted.values()].flat(),
     ];
     return {
       kind: 'controller',
+      fromFile: true,
       writes,
       states: [...states, ...optedOut(cluster, states)],
       conditions: cluster.conditions(),

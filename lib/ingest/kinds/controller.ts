@@ -1,10 +1,20 @@
 import { judgeController } from '@/lib/checks/controller';
+import { onServerClock } from '@/lib/checks/controller/times';
 import type { ControllerReport } from '@/lib/report/controller';
-import { applyResults, contextOf } from '../findings';
+import { applyResult, contextOf } from '../findings';
 import { Tracked } from '../state';
 import type { Delivery } from './delivery';
 
-export function applyController({ work, subject, report, at }: Delivery<ControllerReport>) {
+/** The subject's steady shift, if this report had it: another sender for the same cluster may have a right clock. */
+function shiftOf({ work, subject, report, at }: Delivery<ControllerReport>): number {
+  const shiftMs = subject.tracking.clock?.shiftMs ?? 0;
+  const addedMs = at - Date.parse(report.observedAt);
+  return Math.abs(addedMs - shiftMs) < work.thresholds.clockToleranceSeconds * 1000 ? shiftMs : 0;
+}
+
+export function applyController(delivery: Delivery<ControllerReport>) {
+  const { work, subject, at } = delivery;
+  const report = onServerClock(delivery.report, shiftOf(delivery), at);
   const stored = (subject.memory ??= new Tracked());
   const memory = {
     get: (key: string): unknown => JSON.parse(stored.get(key) ?? 'null') ?? undefined,
@@ -13,6 +23,7 @@ export function applyController({ work, subject, report, at }: Delivery<Controll
   };
   const newestObservedAt = subject.tracking.newest?.controller?.at ?? at;
   const times = { observedAt: at, newestObservedAt, isStale: at < newestObservedAt, now: work.now };
-  applyResults(work, subject, judgeController(report, { ...contextOf(work, subject), ...times, memory }), at);
+  const results = judgeController(report, { ...contextOf(work, subject), ...times, memory });
+  for (const [check, result] of results) applyResult(work, subject, check, result, at);
   work.touched.add(subject);
 }
