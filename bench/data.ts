@@ -66,7 +66,7 @@ async function measure(database: Database, folder: string) {
 
   const backup = await timed('Backup', () => saveBackup(join(folder, 'backup'), (file) => dump(pool, file, start)));
   console.log(`  ${formatCount(backup.rows)} rows in ${formatCount(statSync(backup.path).size)} bytes`);
-  await onScratch((target) => timed('Restore', () => restore(target.pool, backup, () => {})), false);
+  await onScratch((target) => timed('Restore', () => restore(target.pool, backup, () => {}, { pauses: false })), false);
 
   async function pass(what: string, day: number) {
     // The days in between were not downtime.

@@ -1,4 +1,5 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import type { TokenEffects } from '@/lib/contract/access';
 import type { Page } from '@/lib/contract/page';
 import type {
   CreatedInvitation,
@@ -15,6 +16,13 @@ export const useUsers = () => usePagedQuery<Page<User>>('/users');
 
 export const useChangeUser = ({ id }: User) =>
   useMutation({ mutationFn: (change: UserChange) => send<User>('PATCH', `/users/${id}`, change) });
+
+export const useChangePreview = ({ id }: User, change: UserChange) =>
+  useQuery({
+    queryKey: ['/users', id, 'preview', change],
+    queryFn: () => send<TokenEffects>('POST', `/users/${id}/preview`, change),
+    gcTime: 0,
+  });
 
 export const useInvitations = () => usePagedQuery<Page<Invitation>>('/invitations');
 

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import type { CreatedToken, RotationInput, Token, TokenInput } from '@/lib/contract/access';
+import type { CreatedToken, RotationInput, Token, TokenEffects, TokenInput } from '@/lib/contract/access';
 import { MAX_PAGE_SIZE, type Page } from '@/lib/contract/page';
 import { get, send } from './http';
 import { usePagedQuery } from './paging';
@@ -14,6 +14,23 @@ export const useExpiringTokens = () =>
     queryFn: () => get<Page<Token>>('/tokens', { expiring: 'true', limit: MAX_PAGE_SIZE }),
     refetchInterval: 60_000,
   });
+
+export const useSuspendedTokens = () =>
+  useQuery({
+    queryKey: ['/tokens', 'suspended'],
+    queryFn: () => get<Page<Token>>('/tokens', { suspended: 'true', limit: MAX_PAGE_SIZE }),
+    refetchInterval: 60_000,
+  });
+
+export const useDependents = (id: string) =>
+  useQuery({
+    queryKey: ['/tokens', id, 'dependents'],
+    queryFn: () => get<TokenEffects>(`${tokenPath(id)}/dependents`),
+    gcTime: 0,
+  });
+
+export const useTakeOverToken = () =>
+  useMutation({ mutationFn: (id: string) => send<Token>('POST', `${tokenPath(id)}/take-over`) });
 
 export const createToken = (input: TokenInput) => send<CreatedToken>('POST', '/tokens', input);
 

@@ -30,6 +30,7 @@ const VERBS = new Map([
   ['comment', 'commented on'],
   ['update', 'changed'],
   ['end-overlap', 'stopped the old secret of'],
+  ['take-over', 'took over'],
   ['withdraw', 'withdrew'],
   ['run', 'ran'],
   ['test', 'sent a test to'],

@@ -13,7 +13,8 @@ import { formatCount, plural } from '@/lib/text/wording';
 import { DeleteDestinationDialog, DestinationDialog } from './destination-dialogs';
 import { EVENT_NAMES, SEVERITY_RANGES, TYPES } from './wording';
 
-function lookOf({ paused, unreadable, failing, lastSentAt }: Destination): BadgeLook {
+function lookOf({ paused, pausedByRestore, unreadable, failing, lastSentAt }: Destination): BadgeLook {
+  if (pausedByRestore) return { label: 'Paused by the restore', tone: 'warning', icon: Pause };
   if (paused) return { label: 'Paused', tone: 'neutral', icon: Pause };
   if (unreadable || failing > 0) return { label: 'Failing', tone: 'critical', icon: TriangleAlert };
   return lastSentAt

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { fieldError } from '@/components/api/http';
-import { useChangeUser, useCreateResetLink, useInvite } from '@/components/api/people';
+import { useChangePreview, useChangeUser, useCreateResetLink, useInvite } from '@/components/api/people';
+import { EffectsOnTokens } from '@/components/settings/token-effects';
 import { CodeBlock } from '@/components/ui/code';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
@@ -61,6 +62,7 @@ export function InviteDialog({ onClose }: { onClose: () => void }) {
 export function RoleDialog({ user, onClose }: UserDialogProps) {
   const [role, setRole] = useState(user.role as UserRole);
   const change = useChangeUser(user);
+  const preview = useChangePreview(user, { role });
   const description = (
     <>
       It applies to <Who email={user.email} /> at once.
@@ -69,7 +71,7 @@ export function RoleDialog({ user, onClose }: UserDialogProps) {
   return (
     <Dialog title="Change role" description={description} onClose={onClose}>
       <DialogForm
-        isPending={change.isPending}
+        isPending={change.isPending || !preview.isSuccess}
         problem={change.error?.message}
         action="Change role"
         onSubmit={() => change.mutate({ role }, { onSuccess: onClose })}
@@ -78,6 +80,7 @@ export function RoleDialog({ user, onClose }: UserDialogProps) {
         {user.signInWith.includes('oidc') && (
           <Notice tone="warning">Their groups set the role again at their next single sign-on.</Notice>
         )}
+        <EffectsOnTokens preview={preview} />
       </DialogForm>
     </Dialog>
   );
@@ -113,24 +116,25 @@ export function AccessDialog({ user, onClose }: UserDialogProps) {
   // As it was when the dialog opened, so that a refresh cannot turn the question around.
   const [disabled] = useState(!user.disabled);
   const change = useChangeUser(user);
+  const preview = useChangePreview(user, { disabled });
   const action = disabled ? 'Disable' : 'Enable';
   const description = (
     <>
       <Who email={user.email} />{' '}
-      {disabled
-        ? 'is signed out at once, and cannot sign in. API tokens that they made keep working until you revoke them.'
-        : `can sign in again, with the role ${user.role}.`}
+      {disabled ? 'is signed out at once, and cannot sign in.' : `can sign in again, with the role ${user.role}.`}
     </>
   );
   return (
     <Dialog title={`${action} this account?`} description={description} onClose={onClose}>
       <DialogForm
-        isPending={change.isPending}
+        isPending={change.isPending || !preview.isSuccess}
         problem={change.error?.message}
         action={action}
         danger={disabled}
         onSubmit={() => change.mutate({ disabled }, { onSuccess: onClose })}
-      />
+      >
+        <EffectsOnTokens preview={preview} />
+      </DialogForm>
     </Dialog>
   );
 }

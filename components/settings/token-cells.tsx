@@ -1,12 +1,10 @@
-import { CircleX, Clock } from 'lucide-react';
 import { useState } from 'react';
-import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { RelativeTime, useNow } from '@/components/ui/time';
-import { expiresSoon, type Token } from '@/lib/contract/access';
+import type { Token } from '@/lib/contract/access';
 import type { Binding } from '@/lib/contract/binding';
 import { listOf } from '@/lib/text/wording';
-import { EndOverlapDialog, RevokeTokenDialog } from './token-dialogs';
+import { EndOverlapDialog, RevokeTokenDialog, TakeOverDialog } from './token-dialogs';
 import { RotateTokenDialog } from './token-rotate-dialog';
 
 export function describeBinding({ kinds, labels }: Binding) {
@@ -14,33 +12,11 @@ export function describeBinding({ kinds, labels }: Binding) {
   return `Only ${kinds ? `${listOf(kinds)} ` : ''}reports${where.length > 0 ? ` with ${listOf(where)}` : ''}`;
 }
 
-export function Expiry({ token: { expiresAt } }: { token: Token }) {
-  const now = useNow();
-  if (!expiresAt) return <span className="text-muted">Never</span>;
-  const when = <RelativeTime at={expiresAt} />;
-  if (Date.parse(expiresAt) <= now)
-    return (
-      <Badge tone="critical" icon={CircleX}>
-        Expired {when}
-      </Badge>
-    );
-  return expiresSoon(expiresAt, now) ? (
-    <Badge tone="warning" icon={Clock}>
-      {when}
-    </Badge>
-  ) : (
-    when
-  );
-}
-
-export const LastUse = ({ token: { lastUsedAt } }: { token: Token }) =>
-  lastUsedAt ? <RelativeTime at={lastUsedAt} /> : <span className="text-muted">Never</span>;
-
 /** The secret that a rotation replaced, for as long as it works. */
-function useOverlap({ previousSecret, rotatedAt }: Token) {
+function useOverlap({ previousSecret, rotatedAt, suspension }: Token) {
   // The shared clock runs a few seconds behind, which must not show a secret that was stopped at its rotation.
   const now = Math.max(useNow(), Date.parse(rotatedAt ?? '') || 0);
-  return previousSecret && Date.parse(previousSecret.expiresAt) > now ? previousSecret : null;
+  return !suspension && previousSecret && Date.parse(previousSecret.expiresAt) > now ? previousSecret : null;
 }
 
 export function OldSecret({ token }: { token: Token }) {
@@ -63,6 +39,20 @@ export function OldSecret({ token }: { token: Token }) {
         Stop it now
       </Button>
       {asking && <EndOverlapDialog token={token} onClose={() => setAsking(false)} />}
+    </div>
+  );
+}
+
+export function WhySuspended({ token }: { token: Token }) {
+  const [asking, setAsking] = useState(false);
+  if (!token.suspension) return null;
+  return (
+    <div className="mt-1.5 flex flex-wrap items-center gap-x-3 gap-y-1 text-xs">
+      <bdi>{token.suspension.reason}</bdi>
+      <Button small onClick={() => setAsking(true)}>
+        Take over
+      </Button>
+      {asking && <TakeOverDialog token={token} onClose={() => setAsking(false)} />}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { fieldError } from '@/components/api/http';
-import { createToken, useEndOverlap, useRevokeToken } from '@/components/api/tokens';
+import { createToken, useDependents, useEndOverlap, useRevokeToken, useTakeOverToken } from '@/components/api/tokens';
 import { curl, exampleCommand } from '@/components/first-report/examples';
 import { CodeBlock } from '@/components/ui/code';
 import { fromLocalInput } from '@/components/ui/deadline-field';
@@ -10,6 +10,7 @@ import { DialogForm } from '@/components/ui/dialog-form';
 import { Field, Input, Select } from '@/components/ui/field';
 import { formText } from '@/components/ui/form';
 import type { CreatedToken, Role, Token } from '@/lib/contract/access';
+import { EffectsOnTokens } from './token-effects';
 import { BindingFields, ExpiryField, readBinding } from './token-fields';
 
 const ROLE_MEANINGS: Record<Role, string> = {
@@ -94,6 +95,7 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
 
 export function RevokeTokenDialog({ token, onClose }: { token: Token; onClose: () => void }) {
   const { mutate, error, isPending } = useRevokeToken();
+  const preview = useDependents(token.id);
   const description = (
     <>
       Whatever uses <bdi className="font-medium text-ink">{token.name}</bdi> will be refused at once. This cannot be
@@ -105,6 +107,28 @@ export function RevokeTokenDialog({ token, onClose }: { token: Token; onClose: (
       <DialogForm
         danger
         action="Revoke token"
+        isPending={isPending || preview.isPending}
+        problem={error?.message}
+        onSubmit={() => mutate(token.id, { onSuccess: onClose })}
+      >
+        <EffectsOnTokens preview={preview} />
+      </DialogForm>
+    </Dialog>
+  );
+}
+
+export function TakeOverDialog({ token, onClose }: { token: Token; onClose: () => void }) {
+  const { mutate, error, isPending } = useTakeOverToken();
+  const description = (
+    <>
+      <bdi className="font-medium text-ink">{token.name}</bdi> works again with the same secret, and you become its
+      maker. Rotate it soon, since its last maker may still have the secret.
+    </>
+  );
+  return (
+    <Dialog title="Take over this token?" description={description} onClose={onClose}>
+      <DialogForm
+        action="Take over"
         isPending={isPending}
         problem={error?.message}
         onSubmit={() => mutate(token.id, { onSuccess: onClose })}

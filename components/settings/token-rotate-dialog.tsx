@@ -32,6 +32,7 @@ export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateToken
   const [expiry, setExpiry] = useState(() => sameLifetimeAgain(token));
   const { mutate, data, error, isPending } = useRotateToken(token.id);
   if (data) return <NewToken created={data} onClose={onClose} />;
+  const stopsNow = isOverlapping || token.suspension !== null;
   const description = (
     <>
       <bdi className="font-medium text-ink">{token.name}</bdi> gets a new secret, and keeps its role and binding.
@@ -55,10 +56,11 @@ export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateToken
             another overlap, stop the old secret first.
           </Notice>
         )}
+        {token.suspension && <Notice>The new secret works at once, and you become the token’s maker.</Notice>}
         <Field label="The current secret stops" hint="Or at its own expiry, if that comes first.">
           {(control) => (
-            <Select {...control} name="overlap" defaultValue={isOverlapping ? 0 : 7 * DAY_SECONDS}>
-              {OVERLAPS.slice(0, isOverlapping ? 1 : undefined).map(({ label, seconds }) => (
+            <Select {...control} name="overlap" defaultValue={stopsNow ? 0 : 7 * DAY_SECONDS}>
+              {OVERLAPS.slice(0, stopsNow ? 1 : undefined).map(({ label, seconds }) => (
                 <option key={label} value={seconds}>
                   {label}
                 </option>

@@ -1,6 +1,6 @@
 'use client';
 
-import { KeyRound, Plus } from 'lucide-react';
+import { KeyRound, Pause, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { useTokens } from '@/components/api/tokens';
 import { Badge } from '@/components/ui/badge';
@@ -12,15 +12,21 @@ import { Panel } from '@/components/ui/panel';
 import { RelativeTime } from '@/components/ui/time';
 import type { Token } from '@/lib/contract/access';
 import { ExpiringTokens } from './expiring-tokens';
-import { describeBinding, Expiry, LastUse, OldSecret, TokenActions } from './token-cells';
+import { describeBinding, OldSecret, TokenActions, WhySuspended } from './token-cells';
 import { CreateTokenDialog } from './token-dialogs';
+import { Expiry, LastUse } from './token-times';
 
 function Name({ token }: { token: Token }) {
   return (
     <div className="wrap-anywhere">
       <p>
         <bdi className="mr-1 font-medium">{token.name}</bdi>{' '}
-        <code className="mr-1 text-xs text-muted">…{token.hint}</code> <Badge>{token.role}</Badge>
+        <code className="mr-1 text-xs text-muted">…{token.hint}</code> <Badge>{token.role}</Badge>{' '}
+        {token.suspension && (
+          <Badge tone="warning" icon={Pause}>
+            Suspended
+          </Badge>
+        )}
       </p>
       {token.binding && (
         <p className="text-xs text-muted">
@@ -36,6 +42,7 @@ function Name({ token }: { token: Token }) {
           Last used: <LastUse token={token} />
         </span>
       </p>
+      <WhySuspended token={token} />
       <OldSecret token={token} />
     </div>
   );
@@ -54,6 +61,11 @@ const COLUMNS: Column<Token>[] = [
         <p className="truncate text-xs" title={row.original.createdBy}>
           by <bdi>{row.original.createdBy}</bdi>
         </p>
+        {row.original.makers.some((name) => name !== row.original.createdBy) && (
+          <p className="truncate text-xs" title={row.original.makers.join(', ')}>
+            depends on <bdi>{row.original.makers.join(', ')}</bdi>
+          </p>
+        )}
       </>
     ),
   },

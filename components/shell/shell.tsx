@@ -4,6 +4,7 @@ import Link from 'next/link';
 import { Suspense, type ReactNode } from 'react';
 import { useMe } from '@/components/api/account';
 import { hasStatus } from '@/components/api/http';
+import { RestoreBanner } from '@/components/settings/restore-banner';
 import { Loaded } from '@/components/ui/loaded';
 import { Logo } from '@/components/ui/logo';
 import { AccountMenu } from './account-menu';
@@ -37,6 +38,7 @@ export function Shell({ grants, children }: { grants: Grants; children: ReactNod
       </header>
       <main id="content" className="lg:pl-52">
         <StaleBanner />
+        {me.data && <RestoreBanner />}
         <Loaded query={me} rows={0}>
           {() => <Suspense>{children}</Suspense>}
         </Loaded>

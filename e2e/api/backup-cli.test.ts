@@ -58,18 +58,18 @@ test('an installation moves from the embedded database to another and back, with
   expect(statSync(file('moved')).mode & 0o777).toBe(0o600);
   const secret = readFileSync(join(first.BOOTWATCH_DATA_DIR, 'auth-secret'), 'utf8').trim();
   expect(gunzipSync(readFileSync(file('moved'))).toString()).not.toContain(secret);
-  const rows = await everyRow(first);
+  const rows = { ...(await everyRow(first)), sessions: [] };
   expect(rows.findings.length).toBeGreaterThan(5);
 
   const second = await emptyStorage();
-  expect(await succeed(['restore', file('moved')], second)).toContain('BOOTWATCH_AUTH_SECRET');
+  expect(await succeed(['restore', '--no-pause', file('moved')], second)).toContain('BOOTWATCH_AUTH_SECRET');
   expect(await fail(['restore', file('moved')], second)).toMatch(/Nothing was restored .* is not empty/);
   expect(await everyRow(second)).toEqual(rows);
 
   if (postgresUrl) {
     const third = await emptyStorage({ embedded: true });
     await succeed(['backup', file('moved')], second);
-    await succeed(['restore', file('moved')], third);
+    await succeed(['restore', '--no-pause', file('moved')], third);
     expect(await everyRow(third)).toEqual(rows);
   }
   await expectToCarryOn(await serverOn(second, { BOOTWATCH_AUTH_SECRET: secret }), { token, answers });

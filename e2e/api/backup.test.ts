@@ -32,7 +32,8 @@ const PARENT = '"the ""Parent"""';
 const sql = async (text: string) => (await store.pool().query(text)).rows;
 const erase = () => sql('DROP SCHEMA public CASCADE; CREATE SCHEMA public');
 const backUp = (pool = store.pool()) => saveBackup(join(folder, 'backup'), (file) => dump(pool, file, 0));
-const restoreAs = (known, backup, onLoaded = () => {}) => restore(store.pool(), backup, onLoaded, known);
+const restoreAs = (known, backup, onLoaded = () => {}) =>
+  restore(store.pool(), backup, onLoaded, { known, pauses: false });
 const parents = () => sql(`SELECT t::text FROM ${PARENT} t ORDER BY id`);
 
 beforeEach(async () => {

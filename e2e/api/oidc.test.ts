@@ -126,6 +126,22 @@ test('the role follows the groups at each sign-in, and losing them all ends ever
   expect(await actionsOn(account)).toEqual(['user.create', 'user.change-role', 'user.sign-out']);
 });
 
+test('tokens follow the role that the groups give their maker', async () => {
+  const login = someone(['platform']);
+  const headers = { cookie: (await signIn(login)).cookie() };
+  const make = (role) => api.answer(201, 'POST', '/tokens', { token: null, headers, body: { name: role, role } });
+  const tokens = [await make('admin'), await make('viewer')];
+  async function statusesWith(groups) {
+    provider.people[login].groups = groups;
+    await signIn(login);
+    return Promise.all(tokens.map(async ({ token }) => (await api.call('GET', '/me', { token })).status));
+  }
+  expect(await statusesWith(['staff'])).toEqual([401, 200]);
+  expect(await statusesWith([])).toEqual([401, 401]);
+  expect(await statusesWith(['platform'])).toEqual([200, 200]);
+  expect(await actionsOn(tokens[1])).toEqual(['token.create', 'token.suspend', 'token.resume']);
+});
+
 test.each([
   ['no-group', ['Staff', 'platform-fans'], {}],
   ['no-group', undefined, {}],

@@ -235,6 +235,7 @@ describe('bootwatch users', () => {
   // Opens the database again and again.
   test('gets a disabled, demoted and rate-limited admin back in', { timeout: 480_000 }, async () => {
     const [lost, other] = [await createPerson(server, 'admin'), await createPerson(server, 'viewer')];
+    await api.answer(201, 'POST', '/tokens', { body: { name: 'of-lost', role: 'ingest' }, ...as(lost.cookie) });
     await change(200, lost, { role: 'viewer', disabled: true });
     if (!database) {
       expect(await users(['list'])).toMatchObject({ code: 1, stderr: expect.stringContaining('Stop it first') });
@@ -256,6 +257,7 @@ describe('bootwatch users', () => {
     expect(await users(piped, `\ufeff${NEW_PASSWORD}\r\n`)).toMatchObject({ code: 0, stdout: '' });
     const { stdout, stderr } = await users(['reset-password', lost.email.toUpperCase(), '--admin']);
     expect(stderr).toContain('is now enabled');
+    expect(stderr).toMatch(/work again:\n {2}of-lost +ingest/);
 
     if (!database) api = apiOf((server = replica = await startServer({ env, dataDir })));
     expect(await me(cookieOf(await signIn(lost, stdout.trim())))).toMatchObject({ name: lost.email, role: 'admin' });

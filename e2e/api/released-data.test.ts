@@ -79,6 +79,16 @@ async function expectFindingsToGoOn(server, { faults, lists }) {
   }
 }
 
+/** Their names say who made them. Those of a maker who had lost the right are suspended. */
+async function expectTokensToFollowTheirMakers(server, { tokens }) {
+  const refused = [];
+  for (const [name, token] of Object.entries(tokens)) {
+    if ((await apiOf(server).call('GET', '/me', { token })).status !== 200) refused.push(name);
+  }
+  const isLost = (name) => /disabled|demoted|revoked/.test(name) && name !== 'operator of demoted';
+  expect(refused).toEqual(Object.keys(tokens).filter(isLost));
+}
+
 async function expectWhole(server, expected) {
   const api = apiOf(server);
   expect(await api.get('/doctor')).toMatchObject({ ok: true, differences: [] });
@@ -89,6 +99,7 @@ async function expectWhole(server, expected) {
 
   expect((await signIn(server)).status).toBe(200);
   await api.answer(200, 'GET', '/me', { token: expected.token });
+  await expectTokensToFollowTheirMakers(server, expected);
   await expectFindingsToGoOn(server, expected);
   expect(await api.get('/doctor')).toMatchObject({ ok: true, differences: [] });
 }
@@ -100,12 +111,19 @@ describe.each(readdirSync(releases))('the release with storage format %s', (form
   test('its data folder opens whole', async () => {
     const storage = await emptyStorage({ embedded: true });
     execFileSync('tar', ['-xJf', file('data.tar.xz'), '--no-same-owner', '-C', storage.BOOTWATCH_DATA_DIR]);
-    await expectWhole(await serverOn(storage, KEEP_ALL), expected);
+    const server = await serverOn(storage, KEEP_ALL);
+    await expectWhole(server, expected);
+    // The other was made with the token of an admin who was then disabled.
+    expect(await allOf(server, '/invitations')).toMatchObject([{ email: 'invited@example.com' }]);
+    expect(server.output()).toMatch(/"ingest of disabled".*some tokens are suspended/);
   });
 
   test('its backup is restored whole', async () => {
     const env = await emptyStorage();
     expect(await bootwatch(['restore', file('backup.gz')], { env })).toMatchObject({ code: 0, stderr: '' });
-    await expectWhole(await serverOn(env, { ...KEEP_ALL, BOOTWATCH_AUTH_SECRET: expected.secret }), expected);
+    const server = await serverOn(env, { ...KEEP_ALL, BOOTWATCH_AUTH_SECRET: expected.secret });
+    await apiOf(server).answer(401, 'GET', '/me', { token: expected.tokens['admin of stays'] });
+    await apiOf(server).answer(204, 'POST', '/restore/confirm');
+    await expectWhole(server, expected);
   });
 });

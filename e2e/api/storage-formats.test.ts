@@ -1,4 +1,4 @@
-// Every released storage format must stay readable: add a fixture when a release has new migrations, and never change an old one.
+// A small backup of each storage format must stay readable. Never change one. See also released-data.test.ts.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packagePath } from '@/lib/package';
@@ -15,6 +15,9 @@ test('there is a fixture', () => {
 test.each(formats)('a backup in format %s is restored, and read back through the API', async (format) => {
   const { secret, ...expected } = JSON.parse(readFileSync(`${folder}/${format}.json`, 'utf8'));
   const env = await emptyStorage();
-  expect(await bootwatch(['restore', `${folder}/${format}.gz`], { env })).toMatchObject({ code: 0, stderr: '' });
+  expect(await bootwatch(['restore', '--no-pause', `${folder}/${format}.gz`], { env })).toMatchObject({
+    code: 0,
+    stderr: '',
+  });
   await expectToCarryOn(await serverOn(env, { BOOTWATCH_AUTH_SECRET: secret }), expected);
 });

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Logger } from 'pino';
-import { ExpiredToken } from '@/lib/auth/callers';
+import { RefusedToken } from '@/lib/auth/callers';
 import type { Caller } from '@/lib/contract/access';
 import type { Problem } from '@/lib/contract/problem';
 import type { Db } from '@/lib/db/client';
@@ -40,7 +40,7 @@ export function createMonitor(db: Db, log: Logger, trustedProxies: string[]) {
   function recordRejection(route: IngestRoute, { request, caller }: Attempt, problem: Problem) {
     // A stranger gets to put no text of their own on the page.
     const subject = caller && route === '/imports' ? importedSubject(request) : null;
-    const sender = caller?.name ?? (problem instanceof ExpiredToken ? problem.sender : null);
+    const sender = caller?.name ?? (problem instanceof RefusedToken ? problem.sender : null);
     const source = { sender, route, status: problem.status, address: addressOf(request) };
     for (const cause of causesOf(problem, subject)) recorder.record({ ...source, ...cause });
   }

@@ -7,7 +7,9 @@ import { serverNow } from '@/lib/db/clock';
 import { coalesce } from '@/lib/db/coalesce';
 import { plainRows } from '@/lib/db/driver';
 import { sql, toMillis, type Sql } from '@/lib/db/sql';
+import type { Asked } from './asked';
 import type { Sessions } from './sessions';
+import { suspensionOf, type Maker } from './suspension';
 import { createNoteUse } from './token-use';
 import { hashToken } from './tokens';
 
@@ -24,9 +26,16 @@ interface Secret {
   role: Role;
   binding: Binding | null;
   hasReported: boolean;
+  paused: boolean;
+  makers: Maker[];
 }
 
 const millis = (column: Sql) => sql`${toMillis(column)}::float8`;
+
+const MAKERS = sql`(
+  SELECT coalesce(json_agg(json_build_object('name', m.name, 'parentId', parent_id, 'user', (
+    SELECT json_build_object('role', u.role, 'disabled', disabled, 'refused', refused) FROM users u WHERE u.id = user_id
+  )) ORDER BY m.id), '[]') FROM token_makers m WHERE token_id = api_tokens.id)`;
 
 // The subquery hides the list's length from the planner, which would otherwise plan the statement anew for each call.
 const loadSecrets = (pool: Pool, hashes: Set<string>) =>
@@ -36,27 +45,37 @@ const loadSecrets = (pool: Pool, hashes: Set<string>) =>
       SELECT wanted AS hash, wanted <> hash AS "isPrevious", id, name, role, binding,
         ${millis(sql`CASE WHEN wanted = hash THEN expires_at ELSE previous_expires_at END`)} AS "expiresAt",
         ${millis(sql`CASE WHEN wanted = hash THEN last_used_at ELSE previous_last_used_at END`)} AS "lastUsedAt",
-        first_report_at IS NOT NULL AS "hasReported"
+        first_report_at IS NOT NULL AS "hasReported", paused, ${MAKERS} AS makers
       FROM unnest((SELECT ${[...hashes]}::text[])) AS wanted JOIN api_tokens ON hash = wanted OR previous_hash = wanted`,
     'secrets',
   );
 
 // Beside the caller and not in it, since `GET /me` shows all of a caller.
-const unreported = new WeakMap<Caller, string>();
+const secretOf = new WeakMap<Caller, Secret>();
 
 /** The id of the caller's token, if no report has come from it yet. */
-export const unreportedTokenOf = (caller: Caller) => unreported.get(caller);
+export function unreportedTokenOf(caller: Caller) {
+  const secret = secretOf.get(caller);
+  return secret?.hasReported ? undefined : secret?.id;
+}
 
-function toCaller({ id, name, role, binding, expiresAt, hasReported }: Secret): Caller {
+/** Who asks for a change to people or tokens. */
+export const askedBy = ({ services, caller }: { services: Asked; caller: Caller }): Asked => ({
+  ...services,
+  tokenId: secretOf.get(caller)?.id,
+});
+
+function toCaller(secret: Secret): Caller {
+  const { name, role, binding, expiresAt } = secret;
   const caller: Caller = { kind: 'token', name: `token:${name}`, role };
   if (binding) caller.binding = binding;
   if (expiresAt !== null) caller.expiresAt = new Date(expiresAt).toISOString();
-  if (!hasReported) unreported.set(caller, id);
+  secretOf.set(caller, secret);
   return caller;
 }
 
 /** A 401 whose sender is known all the same. */
-export class ExpiredToken extends Problem {
+export class RefusedToken extends Problem {
   constructor(
     readonly sender: string,
     detail: string,
@@ -68,12 +87,24 @@ export class ExpiredToken extends Problem {
 function refuseIfExpired({ name, expiresAt, isPrevious }: Secret, now: number) {
   if (expiresAt === null || expiresAt > now) return;
   const at = new Date(expiresAt).toISOString();
-  throw new ExpiredToken(
+  throw new RefusedToken(
     `token:${name}`,
     isPrevious
       ? `This token was rotated, and its old secret expired at ${at}. Use the new one.`
       : `This token expired at ${at}. Ask an admin to rotate it.`,
   );
+}
+
+const WAY_BACK = {
+  maker: 'Ask an admin to take it over or rotate it.',
+  restore: 'Ask an admin to confirm the restore.',
+};
+
+function refuseIfSuspended(secret: Secret) {
+  const suspension = suspensionOf(secret);
+  if (!suspension) return;
+  const { cause, reason } = suspension;
+  throw new RefusedToken(`token:${secret.name}`, `This token is suspended. ${reason} ${WAY_BACK[cause]}`);
 }
 
 /** Tells a sender, on whatever answer it gets, that its secret will soon stop working. */
@@ -93,7 +124,7 @@ export function createIdentify(
   const adminHash = adminToken && hashToken(adminToken);
   const noteUse = createNoteUse(db);
 
-  // Never cached, so that a revoked token dies at once on every replica.
+  // Never cached, so that a revoked or suspended token stops at once on every replica.
   const lookUp = coalesce<string, Secret | undefined>(async (hashes) => {
     const secrets = new Map((await loadSecrets(pool, new Set(hashes))).map((secret) => [secret.hash, secret]));
     return hashes.map((hash) => secrets.get(hash));
@@ -112,6 +143,7 @@ export function createIdentify(
     if (!secret) throw new Problem(401, 'This token is not known: it is mistyped or has been revoked.');
     const now = serverNow();
     refuseIfExpired(secret, now);
+    refuseIfSuspended(secret);
     noteUse(secret, now);
     return toCaller(secret);
   };

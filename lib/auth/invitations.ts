@@ -10,8 +10,9 @@ import type { Invitation as Row } from '@/lib/db/generated/client';
 import { readCursor, toPage } from '@/lib/queries/paging';
 import { exactText } from '@/lib/report/fields';
 import { iso } from '@/lib/time';
+import { administerPeople, changePeople, type Asked } from './asked';
 import { liveLink, newLink } from './links';
-import { administerPeople, changePeople, createUser, passwordAccount, requireNoAccount, type Asked } from './users';
+import { createUser, passwordAccount, requireNoAccount } from './users';
 
 const INVITATION_HOURS = 7 * 24;
 

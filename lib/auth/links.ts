@@ -1,6 +1,8 @@
 import { hash, randomBytes } from 'node:crypto';
+import { recordAudit } from '@/lib/db/audit';
 import { serverNow } from '@/lib/db/clock';
 import { HOUR_MS } from '@/lib/time';
+import type { Changing } from './asked';
 
 export const hashOfLink = (token: string) => hash('sha256', token);
 
@@ -12,3 +14,19 @@ export function newLink(page: string, now: number, hours: number) {
 
 /** Picks the row of a link that still works. */
 export const liveLink = (token: string) => ({ hash: hashOfLink(token), expiresAt: { gt: new Date(serverNow()) } });
+
+/** A former admin, or the thief of a token, could otherwise come back in through a link that they made and kept. */
+export async function withdrawLinksBy(work: Changing, createdBy: string) {
+  const { tx } = work;
+  const invitations = await tx.invitation.findMany({ where: { createdBy } });
+  await tx.invitation.deleteMany({ where: { createdBy } });
+  await tx.resetLink.deleteMany({ where: { createdBy } });
+  await recordAudit(
+    work,
+    ...invitations.map(({ id, email, role }) => ({
+      action: 'invitation.withdraw',
+      target: id,
+      before: { email, role },
+    })),
+  );
+}

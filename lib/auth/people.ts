@@ -1,13 +1,15 @@
 import { z } from 'zod';
+import type { TokenEffects } from '@/lib/contract/access';
 import type { Page, PageQuery } from '@/lib/contract/page';
-import type { User, UserChange } from '@/lib/contract/people';
+import type { ChangedUser, User, UserChange } from '@/lib/contract/people';
 import { notFound, Problem } from '@/lib/contract/problem';
 import type { Tx } from '@/lib/db/client';
 import type { Prisma } from '@/lib/db/generated/client';
 import { readCursor, toPage } from '@/lib/queries/paging';
 import { exactText } from '@/lib/report/fields';
 import { iso, isoOrNull } from '@/lib/time';
-import { administerPeople, applyChange, PASSWORD, type Asked } from './users';
+import { administerPeople, type Asked } from './asked';
+import { applyChange, checkChange, PASSWORD } from './users';
 
 const include = { accounts: { select: { providerId: true }, orderBy: { providerId: 'asc' } } } as const;
 
@@ -38,12 +40,19 @@ export async function listUsers(db: Tx, { limit, cursor }: PageQuery): Promise<P
   return toPage({ rows, count, limit }, ({ email }) => [email], toUser);
 }
 
-export const changeUser = (asked: Asked, id: string, change: UserChange): Promise<User> =>
+async function requireChangeable(tx: Tx, id: string, { role }: UserChange) {
+  const user = await requireUser(tx, id);
+  if (role && role !== user.role && toUser(user).signInWith.join() === 'oidc') {
+    throw new Problem(409, `The role of ${user.email} follows their groups. Change those at the OIDC provider.`);
+  }
+  return user;
+}
+
+export const previewChange = async (db: Tx, id: string, change: UserChange): Promise<TokenEffects> =>
+  checkChange(db, await requireChangeable(db, id, change), change);
+
+export const changeUser = (asked: Asked, id: string, change: UserChange): Promise<ChangedUser> =>
   administerPeople(asked, async (work) => {
-    const user = await requireUser(work.tx, id);
-    if (change.role && change.role !== user.role && toUser(user).signInWith.join() === 'oidc') {
-      throw new Problem(409, `The role of ${user.email} follows their groups. Change those at the OIDC provider.`);
-    }
-    await applyChange(work, user, change);
-    return toUser(await requireUser(work.tx, id));
+    const effects = await applyChange(work, await requireChangeable(work.tx, id, change), change);
+    return { ...toUser(await requireUser(work.tx, id)), ...effects };
   });

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Problem } from '@/lib/contract/problem';
 import type { Db, Tx } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
+import { changePeople } from './asked';
 import { hashOfLink, newLink } from './links';
-import { changePeople, createUser, passwordAccount } from './users';
+import { createUser, passwordAccount } from './users';
 
 const SETUP = 'setup';
 export const SETUP_LINK_HOURS = 24;

@@ -2,10 +2,12 @@ import type { CreatedToken, RotationInput } from '@/lib/contract/access';
 import { Problem, requireFuture } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { ApiToken } from '@/lib/db/generated/client';
-import type { Acting, Services } from '@/lib/db/services';
-import { inTransaction } from '@/lib/db/transaction';
 import { iso } from '@/lib/time';
-import { auditedOf, lastUseOf, lockToken, makeSecret, toToken } from './tokens';
+import { administerPeople, type Asked } from './asked';
+import { suspensionOf } from './suspension';
+import { joinMakers } from './token-makers';
+import { auditedOf, lastUseOf, requireToken, toToken, WITH_MAKERS } from './token-rows';
+import { makeSecret } from './tokens';
 
 const LATEST_TIME = Date.UTC(9999, 11, 31);
 
@@ -18,10 +20,17 @@ function nextExpiry({ expiresAt, rotatedAt, createdAt }: ApiToken, given: Rotati
   return new Date(Math.min(now + expiresAt.getTime() - (rotatedAt ?? createdAt).getTime(), LATEST_TIME));
 }
 
-export const rotateToken = (services: Acting<Services>, id: string, input: RotationInput): Promise<CreatedToken> =>
-  inTransaction(services, async (work) => {
+export const rotateToken = (asked: Asked, id: string, input: RotationInput): Promise<CreatedToken> =>
+  administerPeople(asked, async (work) => {
     const { tx, now } = work;
-    const before = await lockToken(tx, id);
+    const before = await requireToken(tx, id);
+    const isSuspended = suspensionOf(before) !== null;
+    if (isSuspended && input.overlapSeconds > 0) {
+      throw new Problem(
+        409,
+        'This token is suspended, and an overlap would bring its old secret back. Rotate it with none, or take it over first.',
+      );
+    }
     // A token has two secrets at most. A repeated call must not cut off the senders that still have the first.
     const overlapEnd = overlapEndOf(before, now);
     if (overlapEnd && input.overlapSeconds > 0) {
@@ -33,6 +42,8 @@ export const rotateToken = (services: Acting<Services>, id: string, input: Rotat
     const expiresAt = nextExpiry(before, input.expiresAt, now);
     const ends = [now + input.overlapSeconds * 1000, before.expiresAt?.getTime(), expiresAt?.getTime()];
     const previousExpiresAt = new Date(Math.min(...ends.filter((end) => end !== undefined)));
+    // Whoever rotates a token learns its secret.
+    await joinMakers(work, before, { alone: isSuspended });
     const { token, stored } = makeSecret();
     const after = await tx.apiToken.update({
       where: { id },
@@ -46,6 +57,7 @@ export const rotateToken = (services: Acting<Services>, id: string, input: Rotat
         previousExpiresAt,
         previousLastUsedAt: null,
       },
+      include: WITH_MAKERS,
     });
     await recordAudit(work, {
       action: 'token.rotate',
@@ -57,9 +69,9 @@ export const rotateToken = (services: Acting<Services>, id: string, input: Rotat
   });
 
 /** Stops the old secret now. Changes nothing if it has stopped already. */
-export const endOverlap = (services: Acting<Services>, id: string): Promise<void> =>
-  inTransaction(services, async (work) => {
-    const row = await lockToken(work.tx, id);
+export const endOverlap = (asked: Asked, id: string): Promise<void> =>
+  administerPeople(asked, async (work) => {
+    const row = await requireToken(work.tx, id);
     const overlapEnd = overlapEndOf(row, work.now);
     if (!overlapEnd) return;
     const previousExpiresAt = new Date(work.now);

@@ -4,19 +4,24 @@ import {
   EXPIRY_WARNING_MS,
   type CreatedToken,
   type Token,
+  type TokenEffects,
   type TokenInput,
   type TokensQuery,
 } from '@/lib/contract/access';
-import { normalizeBinding, type Binding } from '@/lib/contract/binding';
+import { normalizeBinding } from '@/lib/contract/binding';
 import type { Page } from '@/lib/contract/page';
-import { notFound, requireFuture } from '@/lib/contract/problem';
+import { requireFuture } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { Tx } from '@/lib/db/client';
-import type { ApiToken, Prisma } from '@/lib/db/generated/client';
-import type { Acting, Services } from '@/lib/db/services';
-import { inTransaction } from '@/lib/db/transaction';
+import type { Prisma } from '@/lib/db/generated/client';
+import type { Services } from '@/lib/db/services';
 import { readCursor, toPage } from '@/lib/queries/paging';
-import { DAY_MS, iso, isoOrNull } from '@/lib/time';
+import { DAY_MS } from '@/lib/time';
+import { administerPeople, type Asked } from './asked';
+import { withdrawLinksBy } from './links';
+import { effectsOfRevoking, recordEffects } from './token-effects';
+import { makersOfActor } from './token-makers';
+import { auditedOf, requireToken, suspendedTokens, toToken, WITH_MAKERS } from './token-rows';
 
 export const hashToken = (token: string) => hash('sha256', token);
 
@@ -26,48 +31,8 @@ export function makeSecret() {
   return { token, stored: { hash: hashToken(token), hint: token.slice(-4) } };
 }
 
-/** Of either secret. */
-export const lastUseOf = ({ lastUsedAt, previousLastUsedAt }: ApiToken) =>
-  previousLastUsedAt && (!lastUsedAt || previousLastUsedAt > lastUsedAt) ? previousLastUsedAt : lastUsedAt;
-
-export const toToken = (row: ApiToken): Token => ({
-  id: row.id,
-  name: row.name,
-  role: row.role,
-  hint: row.hint,
-  binding: row.binding as Binding | null,
-  createdBy: row.createdBy,
-  createdAt: iso(row.createdAt),
-  expiresAt: isoOrNull(row.expiresAt),
-  lastUsedAt: isoOrNull(lastUseOf(row)),
-  rotatedAt: isoOrNull(row.rotatedAt),
-  previousSecret:
-    row.previousHint && row.previousExpiresAt
-      ? { hint: row.previousHint, expiresAt: iso(row.previousExpiresAt), lastUsedAt: isoOrNull(row.previousLastUsedAt) }
-      : null,
-});
-
-/** Viewers read the audit log, so it holds no part of a secret: not even the hint. */
-export const auditedOf = ({ name, role, binding, expiresAt }: ApiToken) => ({
-  name,
-  role,
-  binding,
-  expiresAt: isoOrNull(expiresAt),
-});
-
-export async function lockToken(tx: Tx, id: string): Promise<ApiToken> {
-  const isId = z.uuid().safeParse(id).success;
-  if (isId) await tx.$executeRaw`SELECT FROM api_tokens WHERE id = ${id} FOR UPDATE`;
-  const row = isId && (await tx.apiToken.findUnique({ where: { id } }));
-  if (!row) throw notFound('token', id);
-  return row;
-}
-
-export const createToken = (
-  services: Acting<Services>,
-  { name, role, binding, expiresAt }: TokenInput,
-): Promise<CreatedToken> =>
-  inTransaction(services, async (work) => {
+export const createToken = (asked: Asked, { name, role, binding, expiresAt }: TokenInput): Promise<CreatedToken> =>
+  administerPeople(asked, async (work) => {
     const { token, stored } = makeSecret();
     const row = await work.tx.apiToken.create({
       data: {
@@ -78,17 +43,25 @@ export const createToken = (
         expiresAt: expiresAt ? new Date(requireFuture('expiresAt', expiresAt, work.now)) : null,
         createdBy: work.actor,
         createdAt: new Date(work.now),
+        makers: { create: await makersOfActor(work) },
       },
+      include: WITH_MAKERS,
     });
     await recordAudit(work, { action: 'token.create', target: row.id, after: auditedOf(row) });
     return { ...toToken(row), token };
   });
 
-export const revokeToken = (services: Acting<Services>, id: string): Promise<void> =>
-  inTransaction(services, async (work) => {
-    const row = await lockToken(work.tx, id);
+export const previewRevoking = async (db: Tx, id: string): Promise<TokenEffects> =>
+  effectsOfRevoking(db, (await requireToken(db, id)).id);
+
+export const revokeToken = (asked: Asked, id: string): Promise<void> =>
+  administerPeople(asked, async (work) => {
+    const row = await requireToken(work.tx, id);
+    const effects = await effectsOfRevoking(work.tx, id);
     await work.tx.apiToken.delete({ where: { id } });
     await recordAudit(work, { action: 'token.revoke', target: id, before: auditedOf(row) });
+    if (row.role === 'admin') await withdrawLinksBy(work, `token:${row.name}`);
+    await recordEffects(work, effects);
   });
 
 function expiringAround(now: number): Prisma.ApiTokenWhereInput {
@@ -104,14 +77,18 @@ function expiringAround(now: number): Prisma.ApiTokenWhereInput {
 /** Newest first. */
 export async function listTokens(
   { db, now }: Services,
-  { limit, cursor, expiring }: TokensQuery,
+  { limit, cursor, expiring, suspended }: TokensQuery,
 ): Promise<Page<Token>> {
-  const where = expiring ? expiringAround(now) : {};
+  const where = {
+    ...(expiring && expiringAround(now)),
+    ...(suspended && { id: { in: (await suspendedTokens(db)).map(({ id }) => id) } }),
+  };
   const after = readCursor(cursor, z.tuple([z.iso.datetime(), z.uuid()]));
   const older = after ? { OR: [{ createdAt: { lt: after[0] } }, { createdAt: after[0], id: { lt: after[1] } }] } : {};
   const [rows, count] = await Promise.all([
     db.apiToken.findMany({
       where: { AND: [where, older] },
+      include: WITH_MAKERS,
       orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
       take: limit + 1,
     }),

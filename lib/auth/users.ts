@@ -1,41 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { hashPassword } from 'better-auth/crypto';
-import type { Role } from '@/lib/contract/access';
-import type { UserChange } from '@/lib/contract/people';
+import type { Role, TokenEffects } from '@/lib/contract/access';
 import { Problem } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
-import type { Db, Tx } from '@/lib/db/client';
+import type { Tx } from '@/lib/db/client';
 import type { User } from '@/lib/db/generated/client';
-import { inTransaction } from '@/lib/db/transaction';
+import { isActiveAdmin, type Changing } from './asked';
+import { withdrawLinksBy } from './links';
+import type { Standing } from './suspension';
+import { effectsOfStanding, recordEffects } from './token-effects';
+
+export { administerPeople, changePeople, type Asked, type Changing } from './asked';
 
 /** better-auth's names for the two ways to sign in. */
 export const PASSWORD = 'credential';
 export const OIDC = 'oidc';
-
-export interface Asked {
-  db: Db;
-  actor: string;
-  now: number;
-}
-
-export type Changing = Omit<Asked, 'db'> & { tx: Tx };
-
-/** A transaction in which changes to people take turns, on every replica, so that none acts on what another undoes. */
-export const changePeople = <Result>({ db, actor, now }: Asked, change: (work: Changing) => Promise<Result>) =>
-  inTransaction({ db, actor, now }, async (work) => {
-    await work.tx.$executeRaw`LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE`;
-    return change(work);
-  });
-
-const isActiveAdmin = ({ role, disabled }: Pick<User, 'role' | 'disabled'>) => role === 'admin' && !disabled;
-
-/** `changePeople`, for an admin who may have lost the role while the request waited for its turn. */
-export const administerPeople: typeof changePeople = (asked, change) =>
-  changePeople(asked, async (work) => {
-    const person = await work.tx.user.findUnique({ where: { email: work.actor } });
-    if (person && !isActiveAdmin(person)) throw new Problem(403, `${person.email} is no longer an admin.`);
-    return change(work);
-  });
 
 /** Hashing is slow, so call this before the transaction. */
 export const passwordAccount = async (password: string) => ({
@@ -67,33 +46,23 @@ export const endSessions = (tx: Tx, userId: string) => tx.session.deleteMany({ w
 export const isLastAdmin = async (tx: Tx, user: User) =>
   isActiveAdmin(user) && (await tx.user.count({ where: { role: 'admin', disabled: false } })) === 1;
 
-/** A former admin could otherwise come back in through a link that they made and kept. */
-async function withdrawLinksBy(work: Changing, createdBy: string) {
-  const { tx } = work;
-  const invitations = await tx.invitation.findMany({ where: { createdBy } });
-  await tx.invitation.deleteMany({ where: { createdBy } });
-  await tx.resetLink.deleteMany({ where: { createdBy } });
-  await recordAudit(
-    work,
-    ...invitations.map(({ id, email, role }) => ({
-      action: 'invitation.withdraw',
-      target: id,
-      before: { email, role },
-    })),
-  );
+/** What a change would do to the person's tokens. Throws if it may not be made. */
+export async function checkChange(tx: Tx, user: User, change: Partial<Standing>): Promise<TokenEffects> {
+  const { role = user.role, disabled = user.disabled, refused = user.refused } = change;
+  if (!isActiveAdmin({ role, disabled }) && (await isLastAdmin(tx, user))) {
+    throw new Problem(409, `${user.email} is the only enabled admin. Make someone else an admin first.`);
+  }
+  return effectsOfStanding(tx, user.id, { role, disabled, refused });
 }
 
-/** The one place where a role changes, and where someone is disabled or enabled. Inside `changePeople`. */
-export async function applyChange(work: Changing, user: User, change: UserChange) {
+/** The one place where what someone may do changes. Inside `changePeople`. */
+export async function applyChange(work: Changing, user: User, change: Partial<Standing>): Promise<TokenEffects> {
   const { tx } = work;
   const { id, email } = user;
-  const { role = user.role, disabled = user.disabled } = change;
-  if (isActiveAdmin(user) && !isActiveAdmin({ role, disabled })) {
-    if (await isLastAdmin(tx, user)) {
-      throw new Problem(409, `${email} is the only enabled admin. Make someone else an admin first.`);
-    }
-    await withdrawLinksBy(work, email);
-  }
+  const { role = user.role, disabled = user.disabled, refused = user.refused } = change;
+  const effects = await checkChange(tx, user, change);
+  if (isActiveAdmin(user) && (refused || !isActiveAdmin({ role, disabled }))) await withdrawLinksBy(work, email);
+  if (refused !== user.refused) await tx.user.update({ where: { id }, data: { refused } });
   if (role !== user.role) {
     await tx.user.update({ where: { id }, data: { role } });
     const [before, after] = [user.role, role].map((each) => ({ email, role: each }));
@@ -106,4 +75,6 @@ export async function applyChange(work: Changing, user: User, change: UserChange
     await tx.resetLink.deleteMany({ where: { userId: id } });
     await recordAudit(work, { action: disabled ? 'user.disable' : 'user.enable', target: id, after: { email } });
   }
+  await recordEffects(work, effects);
+  return effects;
 }

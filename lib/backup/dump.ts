@@ -37,7 +37,8 @@ async function* linesOfDatabase(client: ClientBase, now: number) {
 
   const createdAt = new Date(now).toISOString();
   yield lineOf({ format: FORMAT, version: FORMAT_VERSION, bootwatch: packageVersion(), createdAt, migrations });
-  for (const table of tables) yield* linesOfTable(client, table);
+  // With the server's secret, a session's row is a way in.
+  for (const table of tables) if (table.name !== 'sessions') yield* linesOfTable(client, table);
   yield lineOf({ sequences: await readSequences(client) });
 }
 

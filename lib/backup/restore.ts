@@ -1,6 +1,7 @@
 import { escapeIdentifier, type ClientBase, type Pool } from 'pg';
 import { appliedMigrations, inMigrationLock, migrate, readMigrations, type Migration } from '@/lib/db/migrate';
 import { listForeignKeys, listTables, writeSequences, type Table } from './catalogue';
+import { markForPause } from './pause';
 import { readBackup, type Backup } from './read';
 
 const USE_A_NEW_ONE = 'Restore into a new database or data folder, before any server starts on it.';
@@ -35,7 +36,7 @@ function insertInto({ name, columns: types }: Table, columns: string[]) {
     SELECT ${values} FROM jsonb_array_elements($1::jsonb) line`;
 }
 
-async function load(client: ClientBase, backup: Backup): Promise<string[]> {
+async function load(client: ClientBase, backup: Backup, pauses: boolean): Promise<string[]> {
   const tables = await listTables(client);
   await client.query(`LOCK ${tables.map(({ name }) => escapeIdentifier(name))}`);
   await requireEmpty(client, backup);
@@ -55,23 +56,25 @@ async function load(client: ClientBase, backup: Backup): Promise<string[]> {
   }
   for (const { name } of tables) await client.query(`ANALYZE ${escapeIdentifier(name)}`);
   for (const { add } of foreignKeys) await client.query(add);
+  if (pauses) await markForPause(client, backup.createdAt);
   return skipped;
 }
 
 /**
  * Gives an empty database the backup's schema, then all of its rows or none, and then the later migrations. `onLoaded`
- * hears of the commit, and of the tables left out: ones that somebody had put beside Bootwatch's.
+ * hears of the commit, and of the tables left out: ones that somebody had put beside Bootwatch's. With `pauses`,
+ * the rows are marked for `pauseIfRestored`.
  */
 export async function restore(
   pool: Pool,
   backup: Backup,
   onLoaded: (skipped: string[]) => void,
-  known = readMigrations(),
+  { known = readMigrations(), pauses }: { known?: Migration[]; pauses: boolean },
 ) {
   const migrations = migrationsOf(backup, known);
   await inMigrationLock(pool, (client) => requireEmpty(client, backup));
   // Not in the rows' transaction, which could not use a value that a migration adds to an enum.
   await migrate(pool, migrations);
-  onLoaded(await inMigrationLock(pool, (client) => load(client, backup)));
+  onLoaded(await inMigrationLock(pool, (client) => load(client, backup, pauses)));
   await migrate(pool, known);
 }

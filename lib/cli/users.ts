@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { recoverAccount } from '@/lib/auth/passwords';
-import { listUsers } from '@/lib/auth/people';
+import { changeUser, listUsers, previewChange } from '@/lib/auth/people';
+import type { Token } from '@/lib/contract/access';
 import { EXACT_TOTAL_LIMIT } from '@/lib/contract/page';
 import { accountFields, PASSWORD_LENGTH } from '@/lib/contract/people';
 import type { Db } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { requireDatabase, withDatabase } from '@/lib/server/offline';
 import { readSettings } from '@/lib/server/settings';
 import { decodeText } from '@/lib/text/decode';
@@ -19,6 +21,19 @@ function onDatabase<Result>(work: (db: Db) => Promise<Result>) {
   const settings = readSettings(process.env);
   requireDatabase(settings);
   return withDatabase(settings, ({ db }) => work(db));
+}
+
+const noAccount = (email: string) =>
+  new Error(`There is no account for ${email}. \`bootwatch users list\` shows those there are.`);
+
+function noteTokens(heading: string, tokens: Token[]) {
+  if (tokens.length === 0) return;
+  const rows = tokens.map(({ name, role, lastUsedAt }) => [
+    name,
+    role,
+    lastUsedAt ? `last used ${lastUsedAt}` : 'never used',
+  ]);
+  [heading, ...table(rows).map((line) => `  ${line}`)].forEach((line) => note(line));
 }
 
 export async function printUsers() {
@@ -55,4 +70,21 @@ export async function resetPassword(address: string, { passwordStdin, admin }: R
   if (admin && before.role !== 'admin') note(`${email} is now an admin.`);
   note(`${email} is signed out everywhere, and has a new password${passwordStdin ? '.' : ':'}`);
   if (!passwordStdin) print(password);
+}
+
+export async function disableUser(address: string, { yes }: { yes?: boolean }) {
+  const email = address.trim().toLowerCase();
+  const change = { disabled: true };
+  const { suspendedTokens } = await onDatabase(async (db) => {
+    const user = await db.user.findUnique({ where: { email } });
+    if (!user) throw noAccount(email);
+    const preview = await previewChange(db, user.id, change);
+    if (!yes && preview.suspendedTokens.length > 0) {
+      noteTokens(`Disabling ${email} would suspend these tokens:`, preview.suspendedTokens);
+      throw new Error('Nothing was changed. Add --yes to go ahead.');
+    }
+    return changeUser({ db, actor: 'bootwatch users', now: serverNow() }, user.id, change);
+  });
+  note(`${email} is disabled.`);
+  noteTokens('These tokens are suspended:', suspendedTokens);
 }

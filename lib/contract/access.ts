@@ -65,11 +65,18 @@ export const tokensQuery = z.object({
     .meta({
       description: `Only those within ${EXPIRY_WARNING_DAYS} days of their expiry, or of that of an old secret in use.`,
     }),
+  suspended: z.stringbool().optional().meta({ description: 'Only those that are suspended.' }),
   ...pageQuery,
 });
 export type TokensQuery = z.infer<typeof tokensQuery>;
 
 const hint = z.string().meta({ description: "The secret's last four characters." });
+
+const suspension = z.object({
+  cause: z.enum(['maker', 'restore']),
+  reason: z.string(),
+});
+export type Suspension = z.infer<typeof suspension>;
 
 export const token = z
   .object({
@@ -80,6 +87,8 @@ export const token = z
     binding: binding.nullable(),
     createdBy: z.string(),
     createdAt: timestamp,
+    makers: z.array(z.string()).meta({ description: 'The people and tokens whose rights it may not exceed.' }),
+    suspension: suspension.nullable().meta({ description: 'Why it is refused. Null while it is not suspended.' }),
     expiresAt: timestamp.nullable(),
     lastUsedAt: timestamp.nullable().meta({ description: 'Of either secret, to the minute.' }),
     rotatedAt: timestamp.nullable(),
@@ -94,6 +103,10 @@ export const token = z
   })
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof token>;
+
+/** The tokens that a change stops and starts, as they are after it. */
+export const tokenEffects = z.object({ suspendedTokens: z.array(token), resumedTokens: z.array(token) });
+export type TokenEffects = z.infer<typeof tokenEffects>;
 
 export const createdToken = z.object({ ...token.shape, token: z.string().meta({ description: 'Shown only once.' }) });
 export type CreatedToken = z.infer<typeof createdToken>;

@@ -56,6 +56,7 @@ export const destination = z
     minSeverity: severity,
     events: z.array(notificationEvent),
     paused: z.boolean(),
+    pausedByRestore: z.boolean().meta({ description: 'Confirming the restore resumes it.' }),
     unreadable: z.boolean().meta({ description: "Its URL was encrypted under another secret than the server's." }),
     waiting: z.int(),
     failing: z.int(),

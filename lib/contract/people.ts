@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { identifier } from '@/lib/report/fields';
-import { role } from './access';
+import { role, tokenEffects } from './access';
 import { timestamp } from './page';
 
 export const PASSWORD_LENGTH = { min: 10, max: 128 };
@@ -33,6 +33,9 @@ export const userChange = z
   .strictObject({ role: userRole.optional(), disabled: z.boolean().optional() })
   .refine((change) => Object.keys(change).length > 0, 'must have role or disabled');
 export type UserChange = z.infer<typeof userChange>;
+
+export const changedUser = z.object({ ...user.shape, ...tokenEffects.shape });
+export type ChangedUser = z.infer<typeof changedUser>;
 
 export const invitationInput = z.strictObject({ email: accountFields.email, role: userRole });
 export type InvitationInput = z.infer<typeof invitationInput>;

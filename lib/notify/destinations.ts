@@ -104,7 +104,9 @@ export const updateDestination = (services: Administering, id: string, patch: De
     const stored =
       replaced.length > 0 && storedFormOf(old.type, patchedCredentials(old, patch, installation), installation);
     if (terms.events) checkEvents(old.type, terms.events);
-    const data = { ...terms, ...stored, match: match && normalizeMatch(match), reviewAt: new Date(now) };
+    // An admin's own choice outlasts the confirmation of a restore.
+    const restored = old.restored && terms.paused === undefined;
+    const data = { ...terms, ...stored, restored, match: match && normalizeMatch(match), reviewAt: new Date(now) };
     const row = (await tx.destination.update({ where: { id: old.id }, data })) as DestinationRow;
 
     if (stored) await hurry(tx, row, now);

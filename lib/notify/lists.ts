@@ -43,6 +43,7 @@ async function describer(db: Tx, rows: DestinationRow[], { secret }: Installatio
     return {
       id: String(row.id),
       ...termsOf(row),
+      pausedByRestore: row.restored,
       unreadable: !unseal(row.sealed, secret),
       waiting,
       failing,

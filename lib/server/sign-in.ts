@@ -2,10 +2,25 @@ import { createDemoAdmin } from '@/lib/auth/demo-admin';
 import { createAuthLibrary, type AuthOptions } from '@/lib/auth/library';
 import { createSessions } from '@/lib/auth/sessions';
 import { issueSetupLink } from '@/lib/auth/setup';
+import { suspendedTokens } from '@/lib/auth/token-rows';
+import { pauseIfRestored, pendingRestore } from '@/lib/backup/pause';
+import { serverNow } from '@/lib/db/clock';
 import { authRoutes } from './auth-routes';
 import type { Running } from './running';
 
-export async function startSignIn({ db, log, settings, installation }: Running) {
+/** Their senders go silent, and whoever has just upgraded or restored is more likely to read the log than a page. */
+async function warnOfSuspensions({ db, log }: Running) {
+  const restore = await pendingRestore(db);
+  if (restore) log.warn(restore, 'tokens and notifications are paused until an admin confirms the restore');
+  const tokens = (await suspendedTokens(db)).flatMap(({ name, paused }) => (paused ? [] : name));
+  if (tokens.length > 0)
+    log.warn({ names: tokens }, 'some tokens are suspended: take them over or revoke them in Settings');
+}
+
+export async function startSignIn(running: Running) {
+  const { db, log, settings, installation } = running;
+  await pauseIfRestored(db, serverNow());
+  await warnOfSuspensions(running);
   const { trustedProxies, demo, oidc } = settings;
   const { url } = installation;
   const options: AuthOptions = { db, log, ...installation, trustedProxies, demo };

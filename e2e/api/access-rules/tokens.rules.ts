@@ -7,6 +7,8 @@ export default {
   'GET /tokens': ADMINS,
   'POST /tokens': ADMINS,
   'POST /tokens/{id}/rotate': ADMINS,
+  'POST /tokens/{id}/take-over': ADMINS,
+  'GET /tokens/{id}/dependents': ADMINS,
   'DELETE /tokens/{id}/previous-secret': ADMINS,
   'DELETE /tokens/{id}': ADMINS,
 };

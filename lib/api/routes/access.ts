@@ -1,6 +1,16 @@
+import { askedBy } from '@/lib/auth/callers';
+import { takeOverToken } from '@/lib/auth/token-makers';
 import { endOverlap, rotateToken } from '@/lib/auth/token-rotation';
-import { createToken, listTokens, revokeToken } from '@/lib/auth/tokens';
-import { caller, createdToken, rotationInput, token, tokenInput, tokensQuery } from '@/lib/contract/access';
+import { createToken, listTokens, previewRevoking, revokeToken } from '@/lib/auth/tokens';
+import {
+  caller,
+  createdToken,
+  rotationInput,
+  token,
+  tokenEffects,
+  tokenInput,
+  tokensQuery,
+} from '@/lib/contract/access';
 import { auditItem, auditQuery } from '@/lib/contract/audit';
 import { pageOf } from '@/lib/contract/page';
 import { listAudit } from '@/lib/queries/audit';
@@ -32,7 +42,7 @@ export const accessRoutes = [
     body: tokenInput,
     status: 201,
     response: createdToken,
-    handle: ({ services, body }) => createToken(services, body),
+    handle: (call) => createToken(askedBy(call), call.body),
   }),
   route({
     method: 'post',
@@ -41,21 +51,37 @@ export const accessRoutes = [
     permission: 'administer',
     body: rotationInput,
     response: createdToken,
-    handle: ({ services, id, body }) => rotateToken(services, id, body),
+    handle: (call) => rotateToken(askedBy(call), call.id, call.body),
+  }),
+  route({
+    method: 'post',
+    path: '/tokens/{id}/take-over',
+    summary: "Become a token's only maker, which ends its suspension",
+    permission: 'administer',
+    response: token,
+    handle: (call) => takeOverToken(askedBy(call), call.id),
+  }),
+  route({
+    method: 'get',
+    path: '/tokens/{id}/dependents',
+    summary: 'See which tokens revoking this one would suspend',
+    permission: 'administer',
+    response: tokenEffects,
+    handle: ({ services, id }) => previewRevoking(services.db, id),
   }),
   route({
     method: 'delete',
     path: '/tokens/{id}/previous-secret',
     summary: "End a rotation's overlap now",
     permission: 'administer',
-    handle: ({ services, id }) => endOverlap(services, id),
+    handle: (call) => endOverlap(askedBy(call), call.id),
   }),
   route({
     method: 'delete',
     path: '/tokens/{id}',
-    summary: 'Revoke a token',
+    summary: 'Revoke a token, and suspend those that it made',
     permission: 'administer',
-    handle: ({ services, id }) => revokeToken(services, id),
+    handle: (call) => revokeToken(askedBy(call), call.id),
   }),
   route({
     method: 'get',

@@ -16,6 +16,7 @@ import { peopleRoutes } from './people';
 import { regionRoutes } from './regions';
 import { rejectionRoutes } from './rejections';
 import { reportRoutes } from './reports';
+import { restoreRoutes } from './restore';
 import { scanRoutes } from './scans';
 import { subjectRoutes } from './subjects';
 import { triageRoutes } from './triage';
@@ -47,6 +48,7 @@ export const ROUTES: Route[] = [
   ...notificationRoutes,
   ...rejectionRoutes,
   ...upkeepRoutes,
+  ...restoreRoutes,
 ];
 
 ROUTES.push(...csvRoutesOf(ROUTES));

@@ -1,9 +1,19 @@
 import { z } from 'zod';
+import { askedBy } from '@/lib/auth/callers';
 import { invite, listInvitations, withdrawInvitation } from '@/lib/auth/invitations';
 import { createResetLink } from '@/lib/auth/passwords';
-import { changeUser, listUsers } from '@/lib/auth/people';
+import { changeUser, listUsers, previewChange } from '@/lib/auth/people';
+import { tokenEffects } from '@/lib/contract/access';
 import { pageOf, pageQuery } from '@/lib/contract/page';
-import { createdInvitation, invitation, invitationInput, oneTimeLink, user, userChange } from '@/lib/contract/people';
+import {
+  changedUser,
+  createdInvitation,
+  invitation,
+  invitationInput,
+  oneTimeLink,
+  user,
+  userChange,
+} from '@/lib/contract/people';
 import { route } from '../route';
 
 export const peopleRoutes = [
@@ -22,8 +32,17 @@ export const peopleRoutes = [
     summary: "Change someone's role, or disable or enable them",
     permission: 'administer',
     body: userChange,
-    response: user,
-    handle: ({ services, id, body }) => changeUser(services, id, body),
+    response: changedUser,
+    handle: (call) => changeUser(askedBy(call), call.id, call.body),
+  }),
+  route({
+    method: 'post',
+    path: '/users/{id}/preview',
+    summary: 'See which tokens a change to someone would suspend or resume',
+    permission: 'administer',
+    body: userChange,
+    response: tokenEffects,
+    handle: ({ services, id, body }) => previewChange(services.db, id, body),
   }),
   route({
     method: 'post',
@@ -32,7 +51,7 @@ export const peopleRoutes = [
     permission: 'administer',
     status: 201,
     response: oneTimeLink,
-    handle: ({ services, installation, id }) => createResetLink(services, installation.url, id),
+    handle: (call) => createResetLink(askedBy(call), call.installation.url, call.id),
   }),
   route({
     method: 'get',
@@ -51,13 +70,13 @@ export const peopleRoutes = [
     body: invitationInput,
     status: 201,
     response: createdInvitation,
-    handle: ({ services, installation, body }) => invite(services, installation.url, body),
+    handle: (call) => invite(askedBy(call), call.installation.url, call.body),
   }),
   route({
     method: 'delete',
     path: '/invitations/{id}',
     summary: 'Withdraw an invitation',
     permission: 'administer',
-    handle: ({ services, id }) => withdrawInvitation(services, id),
+    handle: (call) => withdrawInvitation(askedBy(call), call.id),
   }),
 ];

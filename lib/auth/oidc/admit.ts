@@ -4,7 +4,9 @@ import { recordAudit } from '@/lib/db/audit';
 import type { Db } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
 import type { User } from '@/lib/db/generated/client';
-import { applyChange, changePeople, createUser, endSessions, isLastAdmin, OIDC, type Changing } from '../users';
+import { changePeople, type Changing } from '../asked';
+import { passwordHashOf } from '../passwords';
+import { applyChange, createUser, endSessions, isLastAdmin, OIDC } from '../users';
 import type { Identity } from './claims';
 
 async function refusalFor({ tx }: Changing, user: User, { role }: Identity): Promise<OidcRefusal | undefined> {
@@ -15,8 +17,11 @@ async function refusalFor({ tx }: Changing, user: User, { role }: Identity): Pro
 
 async function admitAgain(work: Changing, user: User, identity: Identity) {
   const refusal = await refusalFor(work, user, identity);
-  if (!refusal) await applyChange(work, user, { role: identity.role });
-  else if ((await endSessions(work.tx, user.id)).count > 0) {
+  if (!refusal) return void (await applyChange(work, user, { role: identity.role, refused: false }));
+  // With no password they can now do nothing, and so neither may their tokens.
+  if (refusal !== 'disabled' && !(await passwordHashOf(work.tx, user.id)))
+    await applyChange(work, user, { refused: true });
+  if ((await endSessions(work.tx, user.id)).count > 0) {
     await recordAudit(work, {
       action: 'user.sign-out',
       target: user.id,
@@ -42,7 +47,7 @@ async function admitFirstTime(work: Changing, accountId: string, identity: Ident
   if (replaced.count > 0) await endSessions(tx, user.id);
   await tx.account.create({ data: { id: randomUUID(), userId: user.id, providerId: OIDC, accountId } });
   await recordAudit(work, { action: 'user.link-oidc', target: user.id, after: { email, subject: accountId } });
-  await applyChange(work, user, { role });
+  await applyChange(work, user, { role, refused: false });
 }
 
 /** Makes, finds or links the account of someone whom the provider vouches for, and sets their role. Or says why not. */

@@ -14,6 +14,12 @@ export function registerBackup(program: Command) {
   const restore = program
     .command('restore')
     .description("load a backup into the empty database that the server's settings name")
-    .argument('<file>', 'written by `bootwatch backup`, of this version or an older one');
-  runWithExitCodes(restore, async (file: string) => (await import('../restore')).runRestore(file));
+    .argument('<file>', 'written by `bootwatch backup`, of this version or an older one')
+    .option(
+      '--no-pause',
+      'for a move: the old server stopped before this backup, so keep all access and go on sending',
+    );
+  runWithExitCodes(restore, async (file: string, options: { pause: boolean }) =>
+    (await import('../restore')).runRestore(file, options),
+  );
 }

@@ -1,0 +1,6 @@
+import { ADMINS, READERS } from './roles';
+
+export default {
+  'GET /restore': READERS,
+  'POST /restore/confirm': ADMINS,
+};

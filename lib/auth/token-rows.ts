@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import type { Token } from '@/lib/contract/access';
+import type { Binding } from '@/lib/contract/binding';
+import { notFound } from '@/lib/contract/problem';
+import type { Tx } from '@/lib/db/client';
+import type { ApiToken, Prisma } from '@/lib/db/generated/client';
+import { iso, isoOrNull } from '@/lib/time';
+import { suspensionOf } from './suspension';
+
+export const WITH_MAKERS = { makers: { include: { user: true }, orderBy: { id: 'asc' } } } as const;
+export type TokenRow = Prisma.ApiTokenGetPayload<{ include: typeof WITH_MAKERS }>;
+
+/** Oldest first. */
+export const findTokens = (tx: Tx, where: Prisma.ApiTokenWhereInput) =>
+  tx.apiToken.findMany({ where, include: WITH_MAKERS, orderBy: [{ createdAt: 'asc' }, { id: 'asc' }] });
+
+export async function requireToken(tx: Tx, id: string): Promise<TokenRow> {
+  const [row] = z.uuid().safeParse(id).success ? await findTokens(tx, { id }) : [];
+  if (!row) throw notFound('token', id);
+  return row;
+}
+
+export async function suspendedTokens(tx: Tx) {
+  const inDoubt = {
+    parentId: null,
+    NOT: { user: { is: { role: 'admin' as const, disabled: false, refused: false } } },
+  };
+  return (await findTokens(tx, { OR: [{ paused: true }, { makers: { some: inDoubt } }] })).filter(suspensionOf);
+}
+
+/** Of either secret. */
+export const lastUseOf = ({ lastUsedAt, previousLastUsedAt }: ApiToken) =>
+  previousLastUsedAt && (!lastUsedAt || previousLastUsedAt > lastUsedAt) ? previousLastUsedAt : lastUsedAt;
+
+export const toToken = (row: TokenRow): Token => ({
+  id: row.id,
+  name: row.name,
+  role: row.role,
+  hint: row.hint,
+  binding: row.binding as Binding | null,
+  createdBy: row.createdBy,
+  createdAt: iso(row.createdAt),
+  makers: row.makers.map(({ name }) => name),
+  suspension: suspensionOf(row),
+  expiresAt: isoOrNull(row.expiresAt),
+  lastUsedAt: isoOrNull(lastUseOf(row)),
+  rotatedAt: isoOrNull(row.rotatedAt),
+  previousSecret:
+    row.previousHint && row.previousExpiresAt
+      ? { hint: row.previousHint, expiresAt: iso(row.previousExpiresAt), lastUsedAt: isoOrNull(row.previousLastUsedAt) }
+      : null,
+});
+
+/** Viewers read the audit log, so it holds no part of a secret: not even the hint. */
+export const auditedOf = ({ name, role, binding, expiresAt }: ApiToken) => ({
+  name,
+  role,
+  binding,
+  expiresAt: isoOrNull(expiresAt),
+});
