@@ -28,7 +28,7 @@ export interface Result<Evidence extends object = object> {
   /** For a check that runs on several targets, each with findings of its own. */
   target?: Target;
   /** How the findings that `passes` covers end, where the check did not see them pass. */
-  endsAs?: Extract<Resolution, 'superseded' | 'stopped' | 'unreported'>;
+  endsAs?: Exclude<Resolution, 'fixed' | 'expired'>;
 }
 
 export const PASS: Result<never> = { failures: [], passes: 'rest' };
