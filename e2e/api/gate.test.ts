@@ -18,14 +18,18 @@ const propose = async (body, query = {}) => typesOf(await api.answer(200, 'POST'
 test('a finding fails it until it is allowlisted; an ack and an info finding do not count', async () => {
   const subject = unique('repo');
   const findings = [
-    { check: 'pins', key: 'a', summary: 'Nothing reads a' },
+    { check: 'pins', key: 'a', summary: 'Nothing reads a', location: 'pins.yml:3' },
     { check: 'pins', key: 'b', summary: 'advice', severity: 'info' },
   ];
   await api.send(scan(subject, 9, { findings }));
   const { id } = await api.only('/issues', { subject });
   await api.answer(200, 'PUT', `/issues/${id}/ack`);
   expect((await api.get('/gate', { subject })).reasons).toEqual([
-    { type: 'finding', message: 'drift.pins a: Nothing reads a', link: `/issues/${id}` },
+    {
+      type: 'finding',
+      message: 'drift.pins a: The scan found this at pins.yml:3, with the severity warning.',
+      link: `/issues/${id}`,
+    },
   ]);
   await api.allow({ check: 'drift.pins', subject, key: 'a' });
   expect(await gate({ subject })).toEqual([]);

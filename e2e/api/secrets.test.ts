@@ -100,7 +100,7 @@ test.each([['send'], ['gate', '--scan']])('the command %s sends no secret', asyn
   expect(sent).not.toContain('FAKE');
 });
 
-test("a tool's text is in no message or ticket", async () => {
+test("a tool's text is in no message, ticket or answer of the gate", async () => {
   const { api } = await started({ BOOTWATCH_NOTIFY_WAIT_SECONDS: '0' });
   const receiver = await startReceiver();
   onTestFinished(receiver.close);
@@ -127,7 +127,12 @@ test("a tool's text is in no message or ticket", async () => {
   const tickets = await Promise.all(
     issues.map(async ({ id }) => (await api.call('GET', `/issues/${id}/summary`)).text),
   );
-  for (const text of [told('/'), ...tickets]) expect(text).not.toContain('swordfish');
+  const gates = await Promise.all([
+    ...reports.map(({ subject }) => api.get('/gate', { subject })),
+    api.answer(200, 'POST', '/gate', { body: { ...reports.at(-1), subject: 'pull-request' } }),
+  ]);
+  expect(gates.at(-1).reasons).toContainEqual(expect.objectContaining({ type: 'finding' }));
+  for (const text of [told('/'), JSON.stringify(gates), ...tickets]) expect(text).not.toContain('swordfish');
   expect(JSON.stringify(await api.items('/findings'))).toContain(SAID);
 });
 

@@ -1,21 +1,17 @@
 import type { GateAnswer, GateReason } from '@/lib/contract/gate';
+import { inOwnWords, type Said } from '@/lib/issues/own-words';
 import { plural } from '@/lib/text/wording';
 
 export const FINDINGS_LISTED = 100;
 
-interface Blocking {
-  check: string;
-  key: string;
-  summary: string;
-  issueId?: number;
-}
+type Blocking = Said & { issueId?: number };
 
-/** `total` counts the findings beyond the listed ones too. */
+/** `total` counts the findings beyond the listed ones too. A job's log has many readers, so no tool is quoted. */
 export function findingReasons(findings: Blocking[], total: number): GateReason[] {
-  const listed = findings.slice(0, FINDINGS_LISTED).map(({ check, key, summary, issueId }): GateReason => ({
+  const listed = findings.slice(0, FINDINGS_LISTED).map((finding): GateReason => ({
     type: 'finding',
-    message: `${check}${key && ` ${key}`}: ${summary}`,
-    link: issueId === undefined ? undefined : `/issues/${issueId}`,
+    message: `${finding.check}${finding.key && ` ${finding.key}`}: ${inOwnWords(finding).summary}`,
+    link: finding.issueId === undefined ? undefined : `/issues/${finding.issueId}`,
   }));
   const more = total - listed.length;
   return more > 0 ? [...listed, { type: 'finding', message: `And ${plural(more, 'more finding')}.` }] : listed;

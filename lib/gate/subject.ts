@@ -15,11 +15,11 @@ async function blockingFindings({ tx }: Work, { id }: Subject) {
   const where = { subjectId: id, resolution: null, severity: { not: 'info' as const }, entryIds: { isEmpty: true } };
   const listed = await tx.finding.findMany({
     where,
-    select: { check: true, key: true, summary: true, issueId: true },
     orderBy: [{ severity: 'asc' }, { id: 'asc' }],
     take: FINDINGS_LISTED,
   });
-  return findingReasons(listed, await tx.finding.count({ where }));
+  const said = listed.map((finding) => ({ ...finding, evidence: finding.evidence as object }));
+  return findingReasons(said, await tx.finding.count({ where }));
 }
 
 async function runsOf({ tx }: Work, { id, scanChecks }: Scanned, withKeys: boolean): Promise<Run[]> {
