@@ -104,6 +104,31 @@ describe('deadlines', () => {
     expect(await stateAt(3)).toEqual(['repo overdue open']);
   });
 
+  test.each([
+    ['scan', (minute, rest) => aScanReport({ ...about('list', minute), ...rest })],
+    ['list', (minute, rest) => list(minute, [listed('vm', { state: 'stopped' })], rest)],
+  ])('a %s that is sent by hand renews the promise, until its finding is retired', async (_, reportAt) => {
+    await send(reportAt(0, { expectEverySeconds: 60 }));
+    await send(reportAt(1));
+    expect([await stateAt(2.5), await stateAt(3)]).toEqual([[], ['list overdue open']]);
+    await send(reportAt(4));
+    expect([await stateAt(5), await stateAt(6)]).toEqual([['list overdue fixed'], ['list overdue open']]);
+    await retireMatching(store.at(at(7)), { check: 'source.overdue', scope });
+    await send(reportAt(8));
+    expect(await stateAt(20)).toEqual(['list overdue retired']);
+  });
+
+  test("a controller's own writes do not stand in for the cluster's watcher", async () => {
+    const write = { resource: 'deployments/shop/web', field: 'spec.replicas', actor: 'scaler', to: 2 };
+    const writeAt = (minute) =>
+      send({ kind: 'controller', ...about('cluster', minute), writes: [{ ...write, at: time(minute) }] });
+    await send({ kind: 'controller', ...about('cluster', 0), expectEverySeconds: 60 });
+    await writeAt(1);
+    expect(await stateAt(2)).toEqual(['cluster overdue open']);
+    await writeAt(3);
+    expect(await stateAt(3)).toEqual(['cluster overdue open']);
+  });
+
   test('an ack ends at its time, and an expired entry can be extended', async () => {
     await send(aScanReport({ ...about('repo', 0), keys: ['a'] }));
     const [{ id }] = await store.issues({ scope });

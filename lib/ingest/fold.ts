@@ -92,7 +92,10 @@ function applyCurrent(work: Workset, { subject, nodes = [] }: Identified, arrive
     applyScan({ ...delivery, report }, arrived.arrivedAt);
     return ACCEPTED;
   }
-  keepPromise(work, subject, report.kind, { ...arrived, everySeconds: report.expectEverySeconds });
+  const everySeconds = report.expectEverySeconds;
+  // An audit log, or a controller's own writes, is no sign that anyone still watches the cluster.
+  const isOnlyWrites = report.kind === 'controller' && !everySeconds && !report.states?.length;
+  if (!isOnlyWrites) keepPromise(work, subject, report.kind, { ...arrived, everySeconds });
   if (report.kind === 'inventory') return applyInventory({ ...delivery, report }, nodes, arrived.sender.name);
   applyController({ ...delivery, report });
   return ACCEPTED;

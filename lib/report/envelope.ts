@@ -18,5 +18,7 @@ export const envelope = {
 
 /** For senders that run on a schedule. */
 export const promise = {
-  expectEverySeconds: seconds.nullish().meta({ description: 'The sender is overdue after twice this long.' }),
+  expectEverySeconds: seconds
+    .nullish()
+    .meta({ description: 'The sender is overdue after twice this long. Left out, the last interval stands.' }),
 };

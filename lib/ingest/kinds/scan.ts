@@ -15,7 +15,7 @@ import {
 import { withPlace } from '@/lib/report/labels';
 import { hasRun, unnamedCheck, type ScanCheck, type ScanReport } from '@/lib/report/scan';
 import { applyResult, openFindingsOf, resolveFinding, retargetFinding } from '../findings';
-import { endPromise, keepPromise } from '../promises';
+import { endPromise, keepPromise, promisedInterval } from '../promises';
 import type { ScanCheckState } from '../scan-checks';
 import { Tracked, type SubjectState } from '../state';
 import type { Delivery } from './delivery';
@@ -103,23 +103,23 @@ export function applyScan(delivery: ScanDelivery, arrivedAt: number) {
   const target = targetOf(report, subject.labels.platform);
   const failuresOf = failuresOfScan(report, subject.labels.platform);
   const latest = (subject.scanChecks ??= new Tracked());
-  const everySeconds = report.expectEverySeconds ?? undefined;
   const runs = currentChecksOf(delivery).flatMap((run) => {
     const check = scanCheckId(run.name);
     const failures = failuresOf.get(check) ?? [];
     const isFiledElsewhere = run.status === 'failed' && failItsJob(delivery, run, target) && failures.length === 0;
     const completedAt = hasRun(run) ? at : (predecessorsOf(subject, check, target)[0]?.completedAt ?? null);
-    return isFiledElsewhere ? [] : { run, check, failures, completedAt };
+    const [standing] = [target.id, UNKNOWN_TARGET].flatMap(
+      (each) => promisedInterval(subject, 'scan', runId(check, each)) ?? [],
+    );
+    const everySeconds = report.expectEverySeconds ?? standing;
+    return isFiledElsewhere ? [] : { run, check, failures, completedAt, everySeconds };
   });
   replaceStandIns(delivery, new Set(runs.map(({ check }) => check)), target);
   // A scan that lists no check has no run to hang its promise on.
-  keepPromise(work, subject, 'scan', {
-    at,
-    arrivedAt,
-    everySeconds: report.checks.length > 0 ? undefined : everySeconds,
-  });
+  if (report.checks.length > 0) endPromise(work, subject, 'scan', '', 'fixed', at);
+  else keepPromise(work, subject, 'scan', { at, arrivedAt, everySeconds: report.expectEverySeconds });
 
-  for (const { run, check, failures, completedAt } of runs) {
+  for (const { run, check, failures, completedAt, everySeconds } of runs) {
     const id = runId(check, target.id);
     applyFindings(delivery, run, target, failures);
     keepPromise(
