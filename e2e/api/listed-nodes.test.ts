@@ -141,3 +141,32 @@ describe('a complete list that shrinks', () => {
     expect(await fleet.count()).toBe(before - retired);
   });
 });
+
+describe('complete lists under one subject', () => {
+  /** A node's name starts with its place. */
+  const listOf = (fleet, ago, ids, { label = 'region', ...rest } = {}) =>
+    fleet.list(ago, [], {
+      nodes: ids.map((subject) => ({ subject, state: 'stopped', labels: { [label]: subject[0] } })),
+      ...rest,
+    });
+
+  test.each(['region', 'project', 'platform'])('of another %s retire only their own nodes', async (label) => {
+    const fleet = aFleet();
+    const lists = [['a1', 'a2'], ['b1'], ['c1', 'c2'], ['a1', 'a2'], ['a1'], ['c3'], ['b1']];
+    const answers = [];
+    for (const [index, ids] of lists.entries()) answers.push(await listOf(fleet, 20 - index, ids, { label }));
+    expect(answers.map(({ retired }) => retired)).toEqual([0, 0, 0, 0, 1, 2, 0]);
+    expect(answers[1].notes).toEqual([expect.stringMatching(/leaves alone 2 nodes .* force=true/)]);
+    expect(await listOf(fleet, 9, ['b1'], { label, force: true })).toMatchObject({ retired: 2 });
+  });
+
+  test("of several regions retire a region's last node, and a region that two lists leave out", async () => {
+    const fleet = aFleet();
+    const many = Array.from({ length: 30 }, (_, index) => `c${index}`);
+    await listOf(fleet, 9, ['a1', 'b1', ...many]);
+    const retiredBy = async (ago, ids) => (await listOf(fleet, ago, ids)).retired;
+    expect([await retiredBy(8, ['a1', ...many]), await retiredBy(7, ['a1']), await retiredBy(6, ['a1'])]).toEqual([
+      1, 0, 30,
+    ]);
+  });
+});

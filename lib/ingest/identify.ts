@@ -2,7 +2,7 @@
 import type { FieldError } from '@/lib/contract/problem';
 import type { Report } from '@/lib/report';
 import type { InventoryReport, ListedNode } from '@/lib/report/inventory';
-import { normalizeLabels, scopeGivenIn, type Labels } from '@/lib/report/labels';
+import { couldBeOnePlace, normalizeLabels, scopeGivenIn, type Labels } from '@/lib/report/labels';
 import { ambiguity, DEFAULT_SCOPE, impliedScope, scopeOf } from '@/lib/report/scope';
 import { contradictedLabel } from './binding/report';
 import type { Directory } from './directory';
@@ -36,9 +36,6 @@ function inScope(candidates: SubjectState[], scope: string | undefined): Subject
 /** A node that has only been listed, with no scope, joins that of its first report. */
 const inOrJoiningScope = (candidates: SubjectState[], scope: string | undefined) =>
   inScope(candidates, scope) ?? candidates.find(isUnplaced);
-
-const couldBeOnePlace = (one: Labels, other: Labels) =>
-  ['platform', 'region'].every((name) => !one[name] || !other[name] || one[name] === other[name]);
 
 /** Some lists know a node only by its name. Its agent knows its instance id, and takes that subject over. */
 function listedByName(subjects: Directory, name: string, labels: Labels, bound?: Labels) {

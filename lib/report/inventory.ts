@@ -29,7 +29,7 @@ export const inventoryReport = z
     force: z
       .boolean()
       .nullish()
-      .meta({ description: 'Retire them even if the list is empty, or has suddenly shrunk.' }),
+      .meta({ description: 'Retire them even if the list is empty, has suddenly shrunk or is of other regions.' }),
     expectAgent: z.object({ createdAfter: time.nullish(), match: matchFields.nullish() }).nullish(),
     nodes: list(listedNode, 100_000),
     notes: list(observedText(2000), MAX_INVENTORY_NOTES).nullish().meta({

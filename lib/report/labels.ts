@@ -71,3 +71,9 @@ export const withPlace = (labels: Labels): Labels & Place => ({
   region: UNKNOWN,
   ...labels,
 });
+
+/** The labels by which clouds divide their lists of nodes. */
+export const LISTED_PLACE = ['platform', 'region', 'project'];
+
+export const couldBeOnePlace = (one: Labels, other: Labels) =>
+  LISTED_PLACE.every((name) => !one[name] || !other[name] || one[name] === other[name]);

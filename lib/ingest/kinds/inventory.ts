@@ -8,6 +8,7 @@ import { mergeTwins } from '../lower-case-twins';
 import type { SubjectState } from '../state';
 import { ACCEPTED, type Delivery, type Folded } from './delivery';
 import { judgeListing } from './node';
+import { lastListsOf, listedElsewhere } from './other-lists';
 import { retireUnlisted } from './unlisted';
 
 export function listedLabelsOf(report: InventoryReport, node: ListedNode, knownPlatform?: string): Labels {
@@ -63,7 +64,9 @@ export function applyInventory(delivery: Delivery<InventoryReport>, nodes: Subje
   inventory.tracking.notes = report.notes ?? undefined;
   const twins = mergeTwins(delivery, nodes);
   const listedBefore = report.complete ? work.subjects.listedBy(inventory) : [];
+  const lastLists = report.force ? [] : lastListsOf(inventory, listedBefore);
   applyListedNodes(delivery, nodes);
-  const folded = report.complete ? retireUnlisted(delivery, listedBefore, new Set(nodes), actor) : ACCEPTED;
+  const lists = { before: listedBefore, now: new Set(nodes), elsewhere: listedElsewhere(lastLists, nodes) };
+  const folded = report.complete ? retireUnlisted(delivery, lists, actor) : ACCEPTED;
   return twins > 0 ? { ...folded, retired: twins + (folded.retired ?? 0) } : folded;
 }

@@ -12,14 +12,18 @@ const NODES_AUDITED = 10;
 const isSuddenShrink = ({ work: { thresholds } }: Delivery, before: number, after: number) =>
   after * thresholds.listShrinkFactor < before && before - after > thresholds.listShrinkNodes;
 
-/** `listedBefore` are the inventory's nodes before this list, and `listed` those on it. */
-export function retireUnlisted(
-  delivery: Delivery<InventoryReport>,
-  listedBefore: SubjectState[],
-  listed: Set<SubjectState>,
-  actor: string,
-): Folded {
+interface Listed {
+  /** The inventory's nodes before this list. */
+  before: SubjectState[];
+  /** Those among them that are another region's or project's. */
+  elsewhere: Set<SubjectState>;
+  now: Set<SubjectState>;
+}
+
+export function retireUnlisted(delivery: Delivery<InventoryReport>, lists: Listed, actor: string): Folded {
   const { work, subject: inventory, report, at } = delivery;
+  const { now: listed, elsewhere } = lists;
+  const listedBefore = lists.before.filter((node) => !elsewhere.has(node));
   // A list that is older than the node's last word is out of date for it. The next one decides.
   const missing = listedBefore.filter(
     (node) => !listed.has(node) && Math.max(node.lastSeen ?? 0, node.tracking.listing?.at ?? 0) <= at,
@@ -47,9 +51,14 @@ export function retireUnlisted(
   };
   record('subjects.retire', gone);
   record('subjects.hold', waiting);
-  const note =
-    `The list of ${inventory.key} shrank from ${plural(listedBefore.length, 'node')} to ${formatCount(listed.size)}, ` +
-    `so ${plural(waiting.length, 'node')} will be retired only if the next list agrees. ` +
-    'To retire them now, send it again with force=true.';
-  return { status: 'accepted', retired: gone.length, ...(waiting.length > 0 && { note }) };
+  const notes = [
+    waiting.length > 0 &&
+      `The list of ${inventory.key} shrank from ${plural(listedBefore.length, 'node')} to ${formatCount(listed.size)}, ` +
+        `so ${plural(waiting.length, 'node')} will be retired only if the next list agrees.`,
+    elsewhere.size > 0 &&
+      `The list of ${inventory.key} leaves alone ${plural(elsewhere.size, 'node')} that its subject listed in other ` +
+        'regions or projects.',
+  ].filter(Boolean);
+  const note = `${notes.join(' ')} To retire them now, send it again with force=true.`;
+  return { status: 'accepted', retired: gone.length, ...(notes.length > 0 && { note }) };
 }
