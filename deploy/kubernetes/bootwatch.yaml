@@ -14,8 +14,8 @@ metadata:
   namespace: bootwatch
 spec:
   replicas: 2
-  strategy:
-    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  # An old server must not write to a database that a new one has migrated. Senders wait out the gap.
+  strategy: { type: Recreate }
   selector:
     matchLabels: { app.kubernetes.io/name: bootwatch }
   template:

@@ -41,7 +41,7 @@ test("each of the API page's reports opens an issue", async () => {
 });
 
 test('every link in the docs leads to a file, and to a heading if it names one', () => {
-  const links = ['README.md', ...pages].flatMap((page) =>
+  const links = ['README.md', 'CHANGELOG.md', ...pages].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:|<)([^)#]*)(?:#([^)]+))?\)/g)].map(([, path, anchor]) => ({
       page,
       file: path ? join(dirname(page), path) : page,
