@@ -5,9 +5,10 @@ const place = { scope: 'prod', platform: 'azure', region: 'westus2' };
 const address = { check: 'metadata.private-ip', cause: 'unassigned' };
 const keyed = (...keys) => keys.map((key) => ({ key }));
 
-test('one node is matched by its subject', () => {
-  const findings = [{ ...address, subject: 'vm-1', key: '' }];
-  expect(matchForIssue({ ...address, ...place, openFindings: 1 }, findings)).toEqual({ ...address, subject: 'vm-1' });
+test('one node is matched by its scope and subject', () => {
+  const findings = [{ ...address, subject: 'vm-1', key: '', labels: place }];
+  const match = matchForIssue({ ...address, ...place, openFindings: 1 }, findings);
+  expect(match).toEqual({ ...address, scope: 'prod', subject: 'vm-1' });
 });
 
 test('many nodes are matched by their cause and place', () => {

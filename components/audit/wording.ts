@@ -17,7 +17,7 @@ const setting = (path: string) => ({ hrefOf: () => path, isSetting: true });
 export const TARGET_KINDS = new Map<string, TargetKind>([
   ['issue', { label: 'Issues', noun: 'issue', hrefOf: issueHref }],
   ['allowlist', { label: 'Allowlist', noun: 'allowlist entry', hrefOf: () => '/allowlist' }],
-  ['subjects', { label: 'Retirements', noun: 'subjects' }],
+  ['subjects', { label: 'Retirements and moves', noun: 'subjects' }],
   ['token', { label: 'Tokens', noun: 'token', ...setting('/settings') }],
   ['user', { label: 'People', noun: 'account', ...setting('/settings/people') }],
   ['invitation', { label: 'Invitations', noun: 'invitation', ...setting('/settings/people') }],
@@ -31,6 +31,7 @@ const VERBS = new Map([
   ['update', 'changed'],
   ['end-overlap', 'stopped the old secret of'],
   ['take-over', 'took over'],
+  ['hold', 'put off retiring'],
   ['withdraw', 'withdrew'],
   ['run', 'ran'],
   ['test', 'sent a test to'],

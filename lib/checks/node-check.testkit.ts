@@ -13,7 +13,9 @@ export const aContext = ({ open, ...overrides }: Partial<CheckContext> & { open?
 /** `pass`, `unknown`, or each failure's cause and severity. */
 export function verdictOf(result: Result): string {
   if (hasPassed(result)) return 'pass';
-  return result.failures.map(({ cause, severity }) => `${cause} ${severity}`).join(', ') || 'unknown';
+  return (
+    result.failures.map(({ cause, severity }) => `${cause} ${severity}`).join(', ') || (result.endsAs ?? 'unknown')
+  );
 }
 
 /** Every run of the property tests tries the same cases. */

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { entryInput } from '@/lib/contract/allowlist';
 import { ALLOWLIST_FORMATS } from '@/lib/contract/allowlist-files';
 import { readAllowlistFile, writeAllowlistFile } from '@/lib/formats/allowlist';
-import { FormatError } from '@/lib/formats/format';
+import { FormatError, UnfinishedFile } from '@/lib/formats/format';
 import { bytes } from '@/lib/formats/format.testkit';
 import { parsePath, pointerTo, valueAt } from '@/lib/formats/kubernetes/path';
 import { readYamlDocuments } from '@/lib/formats/read/yaml';
@@ -20,7 +20,7 @@ import { damagedFile, damagedText } from './mutate.testkit';
 import { fuzz } from './run.testkit';
 import { fixture, textAndValue } from './samples.testkit';
 
-const refusals = [FormatError];
+const refusals = [FormatError, UnfinishedFile];
 const yamlFile = (samples) => damagedFile(samples, { yaml: true });
 
 fuzz(
@@ -81,7 +81,7 @@ fuzz("the pin scanner's config", yamlFile([PIN_CONFIG]), readPinConfig, { refusa
 const PATHS = ['.spec.containers[name=app].ports[0]', `metadata.labels["a.b/c"]['d']`];
 const WATCH = { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'n', name: 'web', fields: PATHS };
 const WATCHER_CONFIG = { openshift: false, allOperators: true, watch: [WATCH] };
-fuzz("the watcher's config", yamlFile([WATCHER_CONFIG]), selectionsIn, { refusals: [Error, FormatError] });
+fuzz("the watcher's config", yamlFile([WATCHER_CONFIG]), selectionsIn, { refusals: [Error, ...refusals] });
 
 const OBJECT = { spec: { containers: [{ name: 'app', ports: [80] }] }, metadata: { labels: { 'a.b/c': 'x' } } };
 fuzz('a field path', damagedText(PATHS), (text) => {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
 import { Problem } from '@/lib/contract/problem';
 import { formats } from '@/lib/formats';
-import { FormatError } from '@/lib/formats/format';
+import { FormatError, UnfinishedFile } from '@/lib/formats/format';
 import { bytes, NOW } from '@/lib/formats/format.testkit';
 import { importFile } from '@/lib/formats/import';
 import { parameterNames, ParameterError, parseParameters } from '@/lib/formats/parameters';
@@ -61,7 +61,9 @@ test.each(KINDS)('the sample %s report has findings', (kind) => {
 
 for (const format of formats) {
   const files = damagedFile(FORMAT_SAMPLES[format.name] ?? ['']);
-  fuzz(`the format ${format.name}`, files, (file) => judge([read(format, file)]), { refusals: [FormatError] });
+  fuzz(`the format ${format.name}`, files, (file) => judge([read(format, file)]), {
+    refusals: [FormatError, UnfinishedFile],
+  });
 }
 
 function readBody(body) {

@@ -127,6 +127,7 @@ describe('a good boot', () => {
     const log = `${BANNER}${kernel(8, 'eth0: up')}web-1 login: ${kernel(90_000, 'Kernel panic - not syncing: x')}`;
     expect(read(log)).toEqual({
       kind: 'boot',
+      fromConsole: true,
       subject: 's',
       observedAt: expect.any(String),
       outcome: 'booted',
