@@ -121,7 +121,11 @@ describe('deadlines', () => {
   test("a controller's own writes do not stand in for the cluster's watcher", async () => {
     const write = { resource: 'deployments/shop/web', field: 'spec.replicas', actor: 'scaler', to: 2 };
     const writeAt = (minute) =>
-      send({ kind: 'controller', ...about('cluster', minute), writes: [{ ...write, at: time(minute) }] });
+      send({
+        kind: 'controller',
+        ...about('cluster', minute),
+        writes: [{ ...write, id: String(minute), at: time(minute) }],
+      });
     await send({ kind: 'controller', ...about('cluster', 0), expectEverySeconds: 60 });
     await writeAt(1);
     expect(await stateAt(2)).toEqual(['cluster overdue open']);

@@ -235,7 +235,7 @@ describe('bootwatch users', () => {
   // Opens the database again and again.
   test('gets a disabled, demoted and rate-limited admin back in', { timeout: 480_000 }, async () => {
     const [lost, other] = [await createPerson(server, 'admin'), await createPerson(server, 'viewer')];
-    await api.answer(201, 'POST', '/tokens', { body: { name: 'of-lost', role: 'ingest' }, ...as(lost.cookie) });
+    await api.answer(201, 'POST', '/tokens', { ...as(lost.cookie), body: { name: 'of-lost', role: 'ingest' } });
     await change(200, lost, { role: 'viewer', disabled: true });
     if (!database) {
       expect(await users(['list'])).toMatchObject({ code: 1, stderr: expect.stringContaining('Stop it first') });

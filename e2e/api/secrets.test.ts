@@ -212,8 +212,9 @@ describe('erasing evidence', () => {
           states: [state(value, { field: 'spec.url', target: undefined })],
         }),
       );
-    await holding(`${SAID}2`, 5);
+    await holding(`${SAID}2`, 120);
     expect(await finding()).toMatchObject({ state: 'open', evidence: { gaveUp: true } });
+    await holding(`${SAID}1`, 100);
     await holding(`${SAID}1`, 4);
     expect((await finding()).resolution).toBe('fixed');
     expect(await backupOf(server)).not.toContain('swordfish');

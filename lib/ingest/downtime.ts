@@ -18,7 +18,7 @@ export async function beat(tx: RawTx, now: number, longestPauseMs = LONGEST_PAUS
     gap AS (
       INSERT INTO downtimes (began_at, ended_at)
       SELECT at, ${instant(now)} FROM last WHERE at < ${instant(now - longestPauseMs)}
-      ON CONFLICT DO NOTHING)
+      ON CONFLICT (began_at) DO UPDATE SET ended_at = excluded.ended_at)
     INSERT INTO heartbeat (id, at) SELECT 1, greatest(${instant(now)}, (SELECT at FROM last))
     ON CONFLICT (id) DO UPDATE SET at = excluded.at`;
 }
