@@ -6,7 +6,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { withDatabase } from '@/lib/server/offline';
 import { readSettings } from '@/lib/server/settings';
-import { aNode, apiOf } from '../support/api';
+import { anInventoryReport } from '@/lib/report/reports.testkit';
+import { aNode, apiOf, minutesAgo, unique } from '../support/api';
 import { bootwatch } from '../support/cli';
 import { postgresUrl, query } from '../support/database';
 import { fillInstallation, readInstallation } from '../support/installation';
@@ -129,13 +130,21 @@ test('a bad file or a mistyped folder is refused, and no database is made', asyn
 test('doctor tells a sound database from a damaged one, and a server applies its retention settings', async () => {
   const env = await emptyStorage();
   const keep = { BOOTWATCH_KEEP_RETIRED_NODES_DAYS: '0.1' };
-  const gone = () => aNode({ region: 'gone', ago: 300, ttlSeconds: 60 });
+  const gone = () => aNode({ region: 'gone', ago: 300 });
   const first = await serverOn(env, keep);
+  // A list retires its nodes as of its own time.
+  async function sendRetired(...nodes) {
+    const listed = nodes.map(({ subject }) => ({ subject, state: 'running' }));
+    const list = anInventoryReport({ subject: unique('list'), nodes: listed });
+    await apiOf(first).send(...nodes, { ...list, observedAt: minutesAgo(299) });
+    await apiOf(first).send({ ...list, observedAt: minutesAgo(298), nodes: [], force: true });
+  }
   const remote = (server) => ({ BOOTWATCH_URL: server.url, BOOTWATCH_TOKEN: server.adminToken });
-  await apiOf(first).send(aNode({ region: 'here' }), gone());
+  await apiOf(first).send(aNode({ region: 'here' }));
+  await sendRetired(gone());
   expect(await apiOf(first).answer(200, 'POST', '/retention/run')).toMatchObject({ deleted: { subjects: 1 } });
-  expect(await apiOf(first).only('/audit')).toMatchObject({ action: 'retention.run' });
-  await apiOf(first).send(gone(), gone());
+  expect(await apiOf(first).items('/audit')).toContainEqual(expect.objectContaining({ action: 'retention.run' }));
+  await sendRetired(gone(), gone());
   expect(await succeed(['doctor', '--remote'], remote(first))).toBe('Every counter matches the rows.\n');
   await first.stop();
 

@@ -140,6 +140,8 @@ test('tokens follow the role that the groups give their maker', async () => {
   expect(await statusesWith([])).toEqual([401, 401]);
   expect(await statusesWith(['platform'])).toEqual([200, 200]);
   expect(await actionsOn(tokens[1])).toEqual(['token.create', 'token.suspend', 'token.resume']);
+  // A later test needs the first admin to be the last.
+  await statusesWith(['staff']);
 });
 
 test.each([

@@ -34,7 +34,7 @@ const sendStating = async (minute: number, ahead: number, ...reports) =>
 
 const state = async () =>
   (await store.findings({ subject })).map(({ check, resolution }) => `${check} ${resolution ?? 'open'}`).sort();
-const node = () => getNode(store.db(), subject);
+const node = () => getNode(store.at(start), subject);
 
 describe('a sender that gives its clock', () => {
   test('has its times corrected, and is told on until the clock is right', async () => {

@@ -78,16 +78,16 @@ export async function acceptResetLink(db: Db, { token, password }: Record<'token
   return email;
 }
 
-/** Clears away all that keeps someone out. Returns the account as it was before, or null if there is none. */
+/** Clears away all that keeps someone out. Returns null if there is no such account. */
 export async function recoverAccount(asked: Asked, email: string, password: string, { admin = false }) {
   const hash = await hashPassword(password);
   return changePeople(asked, async (work) => {
     const user = await work.tx.user.findUnique({ where: { email } });
     if (!user) return null;
-    await applyChange(work, user, { disabled: false, ...(admin && { role: 'admin' }) });
+    const { resumedTokens } = await applyChange(work, user, { disabled: false, ...(admin && { role: 'admin' }) });
     await setPassword(work, user, hash, 'user.reset-password');
     // Limits are by address, and nobody knows from which one they will come.
     await work.tx.rateLimit.deleteMany();
-    return user;
+    return { before: user, resumedTokens };
   });
 }

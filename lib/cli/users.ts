@@ -61,13 +61,15 @@ async function readPassword() {
 export async function resetPassword(address: string, { passwordStdin, admin }: ResetOptions) {
   const email = address.trim().toLowerCase();
   const password = passwordStdin ? await readPassword() : randomBytes(12).toString('hex');
-  const before = await onDatabase((db) =>
-    recoverAccount({ db, actor: 'bootwatch users', now: Date.now() }, email, password, { admin }),
+  const recovered = await onDatabase((db) =>
+    recoverAccount({ db, actor: 'bootwatch users', now: serverNow() }, email, password, { admin }),
   );
-  if (!before) throw new Error(`There is no account for ${email}. \`bootwatch users list\` shows those there are.`);
+  if (!recovered) throw noAccount(email);
 
+  const { before, resumedTokens } = recovered;
   if (before.disabled) note(`${email} was disabled, and is now enabled.`);
   if (admin && before.role !== 'admin') note(`${email} is now an admin.`);
+  noteTokens('These tokens work again:', resumedTokens);
   note(`${email} is signed out everywhere, and has a new password${passwordStdin ? '.' : ':'}`);
   if (!passwordStdin) print(password);
 }
