@@ -6,11 +6,16 @@ import { headingOf } from '@/lib/issues/grouping';
 import { settle, type IssueState } from '@/lib/issues/lifecycle';
 import { changeIssues, createMissingIssues } from '@/lib/issues/store';
 import { addToTally } from '@/lib/issues/tally';
+import { haveSameLabels } from '../findings';
 import type { FindingState } from '../state';
 import type { Step, Workset } from '../workset';
 
 const count = (issue: IssueState, { severity, entryIds = [] }: FindingState, by: number) =>
   addToTally(issue.tally, { severity, allowlisted: entryIds.length > 0 }, by);
+
+/** False for one that was only filed again, which happens in no fixed order. */
+const saysMore = (before: FindingState, after: FindingState) =>
+  before.evidence !== after.evidence || !haveSameLabels(before.labels, after.labels);
 
 function replay({ at, changes }: Step, issues: Map<string, IssueState>, thresholds: Thresholds) {
   const touched = new Map<IssueState, IssueResolution[]>();
@@ -30,7 +35,7 @@ function replay({ at, changes }: Step, issues: Map<string, IssueState>, threshol
       count(to, after, 1);
       to.firstSeen = Math.min(to.firstSeen, at);
       touched.set(to, touched.get(to) ?? []);
-      entered.push([to, after]);
+      if (to !== from || !before || saysMore(before, after)) entered.push([to, after]);
     }
   }
   for (const [issue, left] of touched) settle(issue, at, thresholds, left);
