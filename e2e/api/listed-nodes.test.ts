@@ -68,6 +68,14 @@ describe('a console log', () => {
     expect((await api.get('/nodes/vm-0', { scope: fleet.scope })).lastSeen).toBe(minutesAgo(200));
   });
 
+  test("hides nothing that the agent's report from just before it says", async () => {
+    const fleet = aFleet();
+    await fleet.list(9);
+    await fleet.console(7, BOOTED);
+    await fleet.boot(8, { failedUnits: [{ name: 'nginx.service' }] });
+    expect(await fleet.state()).toEqual(['failed open', 'never-reported fixed']);
+  });
+
   test('fixes no unit that it does not mention', async () => {
     const fleet = aFleet();
     await fleet.boot(9, { failedUnits: [{ name: 'etcd.service' }] });
@@ -99,6 +107,16 @@ describe('a node that is switched off', () => {
   });
 });
 
+test('a node that is switched on again has time to boot before it is silent', async () => {
+  const fleet = aFleet();
+  await fleet.boot(300, {});
+  await fleet.list(290, fleet.ids, { state: 'stopped' });
+  for (const ago of [20, 15]) await fleet.list(ago);
+  expect(await fleet.state()).toEqual([]);
+  await fleet.list(9);
+  expect(await fleet.state()).toEqual(['silent open']);
+});
+
 test('a node that need no longer report was not fixed', async () => {
   const fleet = aFleet();
   await fleet.list(9);
@@ -118,6 +136,13 @@ describe('a complete list that shrinks', () => {
     expect(await fleet.count()).toBe(100);
     expect(await fleet.list(7, ['vm-0'])).toEqual({ accepted: 1, stale: 0, rejected: [], retired: 99 });
     expect([await fleet.count(), await fleet.audit()]).toEqual([1, ['subjects.retire 99', 'subjects.hold 99']]);
+  });
+
+  test('is not confirmed by its own retry from a fast clock', async () => {
+    const fleet = aFleet(100);
+    await fleet.list(9);
+    for (let tries = 0; tries < 2; tries++) await fleet.list(-60, ['vm-0']);
+    expect(await fleet.count()).toBe(100);
   });
 
   test('retires only what both lists leave out, and nothing if a whole one came between', async () => {

@@ -7,9 +7,9 @@ import { normalizeLabels } from '@/lib/report/labels';
 import { refusalOf } from './binding/subject';
 import { adopt, identify, type Identified } from './identify';
 import { applyController } from './kinds/controller';
-import { ACCEPTED, isFromConsole, STALE, type Delivery, type Folded } from './kinds/delivery';
+import { ACCEPTED, isFromConsole, isFromNode, STALE, type Delivery, type Folded } from './kinds/delivery';
 import { applyInventory } from './kinds/inventory';
-import { applyMisdatedReport, applyNodeReport, applyStaleMetadata } from './kinds/node';
+import { applyBootBeforeConsole, applyMisdatedReport, applyNodeReport, applyStaleMetadata } from './kinds/node';
 import { applyScan, currentChecksOf } from './kinds/scan';
 import { relabel } from './labels';
 import { bringBack } from './lifetime';
@@ -63,10 +63,11 @@ function isCurrent(delivery: Delivery) {
 
 const ENVELOPE = new Set(['kind', 'subject', 'observedAt', 'name', 'labels', 'ttlSeconds', 'print']);
 
-/** What it says besides its envelope, as JSON, and a hash of all that it says but its time. */
+/** What it says besides its envelope, as JSON, and a hash of all that it says. A node's leaves out the time. */
 function contentOf(report: Printed) {
   const body = JSON.stringify(Object.fromEntries(Object.entries(report).filter(([name]) => !ENVELOPE.has(name))));
-  const envelope = JSON.stringify([report.name, report.labels, report.ttlSeconds]);
+  const dated = isFromNode(report) ? [] : [report.observedAt];
+  const envelope = JSON.stringify([report.name, report.labels, report.ttlSeconds, ...dated]);
   return { body, digest: hash('sha256', envelope + body, 'base64url').slice(0, 12) };
 }
 
@@ -75,11 +76,12 @@ function applyCurrent(work: Workset, { subject, nodes = [] }: Identified, arrive
   const delivery = { work, subject, report, at };
   const newest = subject.tracking.newest?.[report.kind];
   const { body, digest } = contentOf(report);
-  if (at === newest?.at && digest === newest.digest) return ACCEPTED;
+  // A retry from a fast clock counts from a later arrival, but must not confirm its own list.
+  if (digest === newest?.digest && (at === newest.at || !isFromNode(report))) return ACCEPTED;
 
   applyEnvelope(delivery);
   if (at >= (newest?.at ?? at)) (subject.tracking.newest ??= {})[report.kind] = { at, digest };
-  if (report.kind === 'metadata' || report.kind === 'boot') {
+  if (isFromNode(report)) {
     if (digest !== newest?.digest) (subject.snapshots ??= new Map()).set(report.kind, packSnapshot(body));
     const fromNode = { work, subject, report, at };
     // A repeat knows its findings by their time, which another report of the same moment would share.
@@ -127,8 +129,9 @@ function apply(work: Workset, identified: Identified, arrived: Arrived): Folded 
   work.touched.add(subject);
   // A console's report comes from whoever fetched the log, and says nothing of the node's clock.
   const isMisdated = !isFromConsole(report) && judgeClock(work, subject, arrived, isStale);
-  if (isMisdated && (report.kind === 'metadata' || report.kind === 'boot'))
-    applyMisdatedReport({ work, subject, report, at: arrivedAt });
+  if (isMisdated && isFromNode(report)) applyMisdatedReport({ work, subject, report, at: arrivedAt });
+  else if (isStale && !isFromBeforeRetirement && report.kind === 'boot')
+    applyBootBeforeConsole({ ...delivery, report });
   return folded;
 }
 

@@ -7,6 +7,7 @@ import { ambiguity, DEFAULT_SCOPE, impliedScope, scopeOf } from '@/lib/report/sc
 import { contradictedLabel } from './binding/report';
 import type { Directory } from './directory';
 import { refileFindings } from './findings';
+import { isFromNode } from './kinds/delivery';
 import { listedLabelsOf } from './kinds/inventory';
 import { verdictOf } from './kinds/node';
 import { relabel } from './labels';
@@ -45,8 +46,6 @@ function listedByName(subjects: Directory, name: string, labels: Labels, bound?:
     .filter((each) => couldBeOnePlace(each.labels, labels) && !contradictedLabel(each.labels, bound));
   return inOrJoiningScope(namesakes, labels.scope);
 }
-
-const isFromNode = ({ kind }: Report) => kind === 'metadata' || kind === 'boot';
 
 const withId = (subjects: Directory, report: Report, scope: string | undefined) =>
   (isFromNode(report) ? inOrJoiningScope : inScope)(subjects.withKey(report.subject), scope);

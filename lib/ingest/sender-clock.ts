@@ -32,15 +32,19 @@ function remember({ tracking }: SubjectState, change: SenderClock) {
  * The time at which a report counts. A subject keeps its shift while the clock stays as wrong as it was, or else a
  * retry, or the next part of a scan, could count as older than the one before.
  */
-export function settleTime({ thresholds }: Workset, subject: SubjectState, { at, arrivedAt, sender }: Arrived) {
-  const { clockOffsetMs } = sender;
+export function settleTime({ thresholds }: Workset, subject: SubjectState, arrived: Arrived) {
+  const { report, at, arrivedAt } = arrived;
+  const { clockOffsetMs } = arrived.sender;
   if (clockOffsetMs === undefined) return at;
   const measured = shiftFor(clockOffsetMs, thresholds);
   const earlier = subject.tracking.clock?.shiftMs;
   if (earlier && Math.abs(earlier + clockOffsetMs) <= JITTER_MS)
     return Math.max(0, Math.min(at - measured + earlier, arrivedAt));
-  if (earlier || measured) remember(subject, { shiftMs: measured || undefined });
-  return at;
+  // A clock that is slow within the tolerance is corrected too, where the report would otherwise be stale.
+  const isOvertaken = clockOffsetMs < -JITTER_MS && at < (subject.tracking.newest?.[report.kind]?.at ?? at);
+  const shiftMs = measured || (isOvertaken ? -clockOffsetMs : 0);
+  if (earlier || shiftMs) remember(subject, { shiftMs: shiftMs || undefined });
+  return Math.min(at - measured + shiftMs, arrivedAt);
 }
 
 /** Counts this request, and returns the run. A backlog is stale by less and less, and a retry has no newer time. */

@@ -15,6 +15,8 @@ export interface Listing {
   at: number;
   state: 'running' | 'stopped';
   createdAt: number;
+  /** When it was first listed as running after a stop. */
+  startedAt?: number;
   expectsAgent: boolean;
   /** The labels that came from a list. The rest are the node's own, and a list does not overrule them. */
   labelNames: string[];

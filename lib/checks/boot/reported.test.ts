@@ -19,6 +19,8 @@ test.each([
   ['heard from an hour ago', { lastSignOfLife: ago(60) }, 'pass'],
   ['heard from after the listing', { lastSignOfLife: ago(-5) }, 'pass'],
   ['heard from just over an hour ago', { lastSignOfLife: ago(60) - 1 }, 'silent warning'],
+  ['started again 10 minutes ago', { lastSignOfLife: ago(500), startedAt: ago(10) }, 'unknown'],
+  ['started again before that', { lastSignOfLife: ago(500), startedAt: ago(11) }, 'silent warning'],
   ['silent while Bootwatch was down', { lastSignOfLife: ago(90), downtimeMs: 30 * MINUTE_MS }, 'unknown'],
   ['silent for an hour besides', { lastSignOfLife: ago(91), downtimeMs: 30 * MINUTE_MS }, 'silent warning'],
 ])('a node that is %s', (_, fields, verdict) => {

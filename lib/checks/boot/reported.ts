@@ -19,6 +19,8 @@ interface Listing {
   listedBy: string;
   state: 'running' | 'stopped';
   createdAt: number;
+  /** When it ran again after a stop. */
+  startedAt?: number;
   lastSignOfLife: number | null;
   observedAt: number;
   expectsAgent: boolean;
@@ -52,6 +54,8 @@ export function judgeReported(listing: Listing, thresholds: Thresholds): Result<
         "scope as the list. If it is not meant to have the agent, leave it out with the inventory's `expectAgent`.",
     });
   }
+  const isBooting = observedAt - (listing.startedAt ?? -Infinity) <= thresholds.neverReportedSeconds * 1000;
+  if (isBooting) return UNKNOWN;
   return fail({
     cause: 'silent',
     severity: 'warning',

@@ -13,6 +13,9 @@ export interface Delivery<Kind extends Report = Report> {
 
 export type NodeDelivery = Delivery<Extract<Report, { kind: NodeKind }>>;
 
+export const isFromNode = (report: Report): report is NodeDelivery['report'] =>
+  report.kind === 'metadata' || report.kind === 'boot';
+
 export const isFromConsole = (report: Report) => report.kind === 'boot' && report.fromConsole === true;
 
 /** What became of a report that was taken. */

@@ -50,6 +50,7 @@ function applyListedNodes({ work, subject: inventory, report, at }: Delivery<Inv
       at,
       state: listed.state,
       createdAt,
+      startedAt: earlier?.state === 'stopped' && listed.state === 'running' ? at : earlier?.startedAt,
       expectsAgent: expectsAgent(node, createdAt),
       labelNames: [...new Set([...fromLists, ...labels.map(([name]) => name)])],
       byName: (listed.subjectIsName && node.key === listed.subject) || undefined,

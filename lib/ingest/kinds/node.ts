@@ -48,7 +48,7 @@ function applyNodeResults({ work, subject, at }: Delivery, results: Results) {
 export function judgeListing(work: Workset, subject: SubjectState, at: number) {
   const { listing, lastSignOfLife = null } = subject.tracking;
   if (!listing) return;
-  const { by: listedBy, at: observedAt, state, createdAt, expectsAgent } = listing;
+  const { by: listedBy, at: observedAt, state, createdAt, startedAt, expectsAgent } = listing;
   const downtimeMs = downtimeBetween(work.downtimes, lastSignOfLife ?? createdAt, observedAt);
   for (const boot of state === 'stopped' ? openFindingsOf(subject, COMPLETED_CHECK) : [])
     if (isHang(boot) && boot.lastSeen <= observedAt) resolveFinding(work, subject, boot, 'stopped', at);
@@ -56,7 +56,7 @@ export function judgeListing(work: Workset, subject: SubjectState, at: number) {
     ({ lastSeen }) => lastSeen > (lastSignOfLife ?? -1),
   );
   const facts = { listedBy, state, createdAt, lastSignOfLife, observedAt, expectsAgent, downtimeMs, isDiagnosed };
-  const result = judgeReported(facts, work.thresholds);
+  const result = judgeReported({ ...facts, startedAt }, work.thresholds);
   applyResult(work, subject, REPORTED_CHECK, result, at);
   // A node that need not report raises nothing, but is no example of one that did.
   notePass(subject, REPORTED_CHECK, hasPassed(result) && expectsAgent && state === 'running');
@@ -124,13 +124,27 @@ function applyBoot(delivery: Delivery<BootReport>): Shown {
   return isSignOfLife;
 }
 
+const onlyFailures = (results: Results): Results =>
+  new Map([...results].map(([check, { failures }]) => [check, { failures, passes: [] }]));
+
 /** It is probably the node's newest, but its time does not show it. So its failures count, and its passes do not. */
 export function applyMisdatedReport(delivery: NodeDelivery) {
   const { work, subject, report } = delivery;
   const context = contextOf(work, subject);
   const results = report.kind === 'metadata' ? judgeMetadata(report, context) : judgeBoot(report, context);
-  applyNodeResults(delivery, new Map([...results].map(([check, { failures }]) => [check, { failures, passes: [] }])));
+  applyNodeResults(delivery, onlyFailures(results));
   noteSignOfLife(delivery);
+}
+
+/** A stale report that is still the agent's newest was overtaken by a console, which knows only how the boot ended. */
+export function applyBootBeforeConsole(delivery: Delivery<BootReport>) {
+  const { work, subject, report, at } = delivery;
+  if (report.fromConsole || at < (subject.lastSeen ?? at)) return;
+  const results = onlyFailures(judgeBoot(report, contextOf(work, subject)));
+  results.delete(COMPLETED_CHECK);
+  applyResults(work, subject, results, at);
+  for (const [check, { failures }] of results) if (failures.length > 0) notePass(subject, check, false);
+  if (report.outcome === 'booted') noteSignOfLife(delivery);
 }
 
 export const applyNodeReport = ({ work, subject, report, at }: NodeDelivery) =>
