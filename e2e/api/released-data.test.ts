@@ -127,3 +127,19 @@ describe.each(readdirSync(releases))('the release with storage format %s', (form
     await expectWhole(server, expected);
   });
 });
+
+test('a finding of format 1, whose run is not known, is called fixed only if no run has had a label', async () => {
+  const file = (name: string) => `${releases}/0001_initial/${name}`;
+  const { faults } = JSON.parse(gunzipSync(readFileSync(file('expected.json.gz'))).toString());
+  const env = await emptyStorage();
+  await bootwatch(['restore', '--no-pause', file('backup.gz')], { env });
+  const server = await serverOn(env, KEEP_ALL);
+  const endings = {};
+  for (const subject of ['lab-pins', 'lab-tests', 'lab-code']) {
+    await upload(server, faults[subject].fix);
+    endings[subject] = [
+      ...new Set((await allOf(server, `/findings?subject=${subject}`)).map((each) => each.resolution)),
+    ];
+  }
+  expect(endings).toEqual({ 'lab-pins': ['fixed'], 'lab-tests': ['unreported'], 'lab-code': ['unreported'] });
+});

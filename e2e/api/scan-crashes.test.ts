@@ -62,11 +62,18 @@ test('a crash is hidden by no other tool and no other target, and a file of anot
 test.each([
   ['an empty file', ['empty.sarif', '--exit-code', '137'], 0],
   ['no file', ['missing.sarif', '--exit-code', '137'], 0],
+  ['no file after a clean exit', ['missing.sarif', '--exit-code', '0'], 1],
+  ['a log with no run', ['blank.sarif', '--exit-code', '0'], 1],
   ['one cut-off file of two', ['whole.sarif', 'cut.sarif', '--exit-code', '137'], 0],
   ['a cut-off file and no exit code', ['cut.sarif'], 1],
 ])('the command stores a failed run for %s', async (_, args, code) => {
   const [subject, cwd] = [unique('repo'), folderForTest()];
-  for (const [name, text] of Object.entries({ whole: sarif('lint'), cut: sarif('lint').slice(0, 50), empty: '' }))
+  for (const [name, text] of Object.entries({
+    whole: sarif('lint'),
+    cut: sarif('lint').slice(0, 50),
+    empty: '',
+    blank: '{"version":"2.1.0","runs":[]}',
+  }))
     writeFileSync(join(cwd, `${name}.sarif`), text);
   await client.importFile('sarif', sarif('lint'), { subject });
   expect(await bootwatch(['import', 'sarif', '--subject', subject, ...args], { cwd })).toMatchObject({ code });

@@ -104,7 +104,7 @@ test.each([
   expect(output).not.toContain('exporter');
 });
 
-test('--push sends every orphan, and a run that failed resolves none', async () => {
+test('--push sends every orphan, and a run that failed, is stale or is of another file resolves none', async () => {
   const { scan, write } = checkout();
   const subject = randomUUID();
   const push = (args, token = adminToken) =>
@@ -124,6 +124,10 @@ test('--push sends every orphan, and a run that failed resolves none', async () 
     code: 2,
     output: expect.stringContaining('Sent the scan'),
   });
+  expect(await openKeys()).toEqual(['cache', 'exporter', 'scanner']);
+  write('other.yml', 'docker_images: { broker: 1 }');
+  expect((await push(['--pins', 'repo/other.yml'])).code).toBe(0);
+  expect((await push(['repo/more.j2', '--set', 'observedAt=2020-01-01T00:00:00Z'])).code).toBe(2);
   expect(await openKeys()).toEqual(['cache', 'exporter', 'scanner']);
   await push(['repo/more.j2']);
   expect(await openKeys()).toEqual(['exporter', 'scanner']);

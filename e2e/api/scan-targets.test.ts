@@ -130,3 +130,23 @@ test('a scan whose list of findings is misspelt is refused', async () => {
   const { rejected } = await api.answer(422, 'POST', '/reports', { body: { ...rest, Findings: findings } });
   expect(rejected).toMatchObject([{ path: 'findings' }]);
 });
+
+test('a scan whose findings are null is refused', async () => {
+  const body = repository().scan(9, {}, [], { findings: null });
+  expect((await api.answer(422, 'POST', '/reports', { body })).rejected).toMatchObject([{ path: 'findings' }]);
+});
+
+test("a runner's slow clock hides no finding, and by itself fails neither gate", async () => {
+  const { scan, reasons } = repository();
+  const sendSlow = (path, slowMs, keys, rest = {}) => {
+    const now = new Date(Date.now() - slowMs).toISOString();
+    const body = scan(0, {}, keys, { observedAt: now, ...rest });
+    return api.answer(200, 'POST', path, { headers: { 'bootwatch-sent-at': now }, body });
+  };
+  await sendSlow('/reports', 0, []);
+  expect(await sendSlow('/reports', 45_000, ['a'])).toMatchObject({ accepted: 1 });
+  expect(await reasons()).toHaveLength(1);
+  await sendSlow('/reports', 7_200_000, []);
+  expect(await reasons()).toEqual([]);
+  expect(await sendSlow('/gate', 7_200_000, [], { expectEverySeconds: 600 })).toMatchObject({ pass: true });
+});

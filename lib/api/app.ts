@@ -69,7 +69,8 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
   async function answerCaller(caller: Caller, route: Route, { req, env }: Exchange, receivedAt: number) {
     warnOfExpiry(caller, env.outgoing);
     requirePermission(caller, route.permission);
-    const sender = route.permission === 'report' ? senderOf(caller, env.incoming, receivedAt) : caller;
+    const takesReports = route.permission === 'report' || route.permission === 'gate';
+    const sender = takesReports ? senderOf(caller, env.incoming, receivedAt) : caller;
     const parameters = new URL(req.url).searchParams;
     const { query, labels } = parseQuery(route, parameters);
     const body = route.body && parseOrRefuse(route.body, await readJson(env.incoming));

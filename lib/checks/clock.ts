@@ -14,7 +14,7 @@ export function clockFailure(offsetMs: number, isStated: boolean) {
   const rounded = Math.round(offsetMs / MINUTE_MS) * MINUTE_MS;
   const off = `${formatDuration(Math.abs(rounded))} ${offsetMs < 0 ? 'behind' : 'ahead of'} Bootwatch's`;
   return fail<ClockEvidence>({
-    cause: 'skewed',
+    cause: isStated ? 'skewed' : 'stale',
     severity: 'warning',
     summary: isStated
       ? `The sender's clock is ${off}.`

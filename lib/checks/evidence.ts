@@ -78,7 +78,7 @@ export interface DegradedEvidence {
 }
 
 /** `drift.*`. */
-export interface DriftEvidence extends Pick<ScanFinding, 'expected' | 'found' | 'location' | 'sample' | 'ignoring'> {
+export interface DriftEvidence extends Pick<ScanFinding, 'expected' | 'found' | 'location' | 'ignoring'> {
   /** The labels of the run that found it. */
   run?: Record<string, string>;
   tool?: string;

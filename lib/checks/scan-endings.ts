@@ -1,6 +1,7 @@
 // Which of its earlier findings a run resolves, and whether it saw them fixed.
 import type { Labels } from '@/lib/report/labels';
 import { hasRun, type ScanCheck } from '@/lib/report/scan';
+import { scrubKey } from '@/lib/report/scrub';
 import { baseName, isAbsolute } from '@/lib/text/paths';
 import type { DriftEvidence } from './evidence';
 import type { Failure } from './result';
@@ -12,12 +13,6 @@ export interface EarlierFinding {
 }
 
 export type Ending = 'fixed' | 'superseded' | 'unreported';
-
-function isOfOneThing(sample: string, other: string): boolean {
-  const [marks, others] = [sample.split(' '), other.split(' ')];
-  const shared = marks.filter((mark) => others.includes(mark)).length;
-  return 2 * shared >= Math.min(marks.length, others.length);
-}
 
 /** The path itself, and each folder above it. */
 const withFolders = (path: string) => [path, ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1))];
@@ -34,18 +29,20 @@ export function endingsOf(check: ScanCheck, failures: Failure[], earlier: Earlie
   const named = new Set(failures.map(({ labels }) => labels?.file));
   const ignoring = new Map(Object.entries(check.ignoring ?? {}));
 
-  return ({ key, ownLabels, evidence }: EarlierFinding): Ending | undefined => {
+  return ({ key: stored, ownLabels, evidence }: EarlierFinding): Ending | undefined => {
     const { file = '', analysis_target: foundFrom = '' } = ownLabels;
-    const { sample } = evidence;
     const wasRead = [file, foundFrom].flatMap(withFolders).some((path) => files.has(path));
-    if (failing.has(key) || !hasRun(check)) return undefined;
+    if (failing.has(stored) || !hasRun(check)) return undefined;
+    // The filter may have learned of a secret in the key since it was stored.
+    const key = scrubKey(stored);
+    if (failing.has(key)) return 'superseded';
     if (check.status === 'partial' && !passed.has(key) && !wasRead) return undefined;
-    if (sample && check.samples && !check.samples.some((other) => isOfOneThing(sample, other))) return undefined;
 
     if (added.has(likenessOf(ownLabels) ?? '')) return 'superseded';
     // An absolute path is gone from a run in another checkout, fixed or not.
     const mayBeUnread = check.files ? !wasRead && !passed.has(key) : isAbsolute(file) && !named.has(file);
     const isNowIgnored = ignoring.has(key) && ignoring.get(key) !== evidence.ignoring;
-    return mayBeUnread || isNowIgnored ? 'unreported' : (check.endsAs ?? 'fixed');
+    if (mayBeUnread || isNowIgnored) return 'unreported';
+    return check.status === 'complete' && passed.has(key) ? 'fixed' : (check.endsAs ?? 'fixed');
   };
 }

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { normalizeLabels, type Labels } from '@/lib/report/labels';
 import type { ScanReport } from '@/lib/report/scan';
 import { describeLabels } from '@/lib/text/labels';
+import { isOneState } from './scan-states';
 
 export interface Target {
   /** Empty for a run with no labels. */
@@ -13,19 +14,47 @@ export interface Target {
 /** Of what was stored before runs had targets. The first run that may be the same takes it over. */
 export const UNKNOWN_TARGET = '?';
 
-/** The label that a format reads from the file, and that a run which failed may therefore lack. */
+/** The labels that come from a format's file, and that a run which failed may therefore lack. */
 const FILE_LABELS = new Map([
-  ['sarif', 'branch'],
-  ['terraform-plan', 'environment'],
-  ['kola', 'platform'],
+  ['sarif', ['branch']],
+  ['terraform-plan', ['environment', 'state']],
+  ['kola', ['platform']],
 ]);
 
-export function targetOf(report: Pick<ScanReport, 'labels'>, knownPlatform?: string): Target {
-  const entries = Object.entries(normalizeLabels(report.labels, knownPlatform))
+export interface StoredRun {
+  check: string;
+  target: string;
+  labels: Labels;
+  sample: string[] | null;
+}
+
+const digestOf = (value: unknown) => hash('sha256', JSON.stringify(value), 'hex').slice(0, 16);
+
+function targetWith(labels: Labels): Target {
+  const entries = Object.entries(labels)
     .filter(([name]) => name !== 'scope')
     .sort(([one], [other]) => (one < other ? -1 : 1));
-  const id = entries.length > 0 ? hash('sha256', JSON.stringify(entries), 'hex').slice(0, 16) : '';
-  return { id, labels: Object.fromEntries(entries) };
+  return { id: entries.length > 0 ? digestOf(entries) : '', labels: Object.fromEntries(entries) };
+}
+
+/** `runs` are those stored for the report's checks. A second state under the same labels gets the label `state`. */
+export function targetOf(
+  { labels, sample }: Pick<ScanReport, 'labels' | 'sample'>,
+  knownPlatform?: string,
+  runs: StoredRun[] = [],
+): Target {
+  const given = targetWith(normalizeLabels(labels, knownPlatform));
+  if (!sample || given.labels.state) return given;
+  const states = runs.filter(
+    (run) =>
+      run.sample && [given.id, targetWith({ ...given.labels, state: run.labels.state ?? '' }).id].includes(run.target),
+  );
+  // One that had no object yet may have become any.
+  const same =
+    states.find((run) => isOneState(run.sample ?? [], sample)) ?? states.find((run) => run.sample?.length === 0);
+  if (same) return targetWith(same.labels);
+  const isTaken = states.some(({ target }) => target === given.id);
+  return isTaken ? targetWith({ ...given.labels, state: digestOf(sample).slice(0, 6) }) : given;
 }
 
 /** Tells one check's run on one target from the subject's others. */
@@ -40,7 +69,7 @@ export const contradicts = (one: Labels, other: Labels) =>
 /** Whether a job that gives the labels `given` has the labels `all` once its file has been read. */
 export const isSameJob = (given: Labels, all: Labels, format: string | null | undefined) =>
   hasAllOf(all, given) &&
-  Object.keys(all).every((name) => Object.hasOwn(given, name) || name === FILE_LABELS.get(format ?? ''));
+  Object.keys(all).every((name) => Object.hasOwn(given, name) || FILE_LABELS.get(format ?? '')?.includes(name));
 
 /** `drift.junit (os=linux)` */
 export const describeRun = (check: string, labels: Labels) =>

@@ -3,7 +3,7 @@ import { normalizeLabels } from '@/lib/report/labels';
 import type { ScanFinding, ScanReport } from '@/lib/report/scan';
 import type { DriftEvidence } from './evidence';
 import type { Failure } from './result';
-import { targetOf } from './scan-target';
+import type { Target } from './scan-target';
 
 export const SCAN_PREFIX = 'drift.';
 const SCAN_CAUSE = 'drift';
@@ -26,18 +26,22 @@ function findingsByCheck(report: ScanReport) {
 }
 
 /** A scan brings its own verdicts: this only puts its findings in the terms of the other checks, by check id. */
-export function failuresOfScan(report: ScanReport, platform?: string): Map<string, Failure<DriftEvidence>[]> {
+export function failuresOfScan(
+  report: ScanReport,
+  target: Target,
+  platform?: string,
+): Map<string, Failure<DriftEvidence>[]> {
   const [tool, firstRevision] = [report.tool ?? undefined, report.revision ?? undefined];
-  const { labels: run, id } = targetOf(report, platform);
+  const { labels: run, id } = target;
   const toFailure = (finding: ScanFinding): Failure<DriftEvidence> => {
     const { key, severity, summary, expected, found, location, remediation, labels } = finding;
-    const [sample, ignoring] = [finding.sample ?? undefined, finding.ignoring ?? undefined];
+    const ignoring = finding.ignoring ?? undefined;
     return {
       key,
       cause: SCAN_CAUSE,
       severity: severity ?? 'warning',
       summary,
-      evidence: { expected, found, location, tool, firstRevision, run: id ? run : undefined, sample, ignoring },
+      evidence: { expected, found, location, tool, firstRevision, run: id ? run : undefined, ignoring },
       remediation: remediation || DEFAULT_REMEDY,
       labels: normalizeLabels(labels, platform),
     };

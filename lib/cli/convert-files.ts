@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { FieldError } from '@/lib/contract/problem';
 import { findFormat, unknownFormat } from '@/lib/formats';
-import { type Format, FormatError, type ReportBody } from '@/lib/formats/format';
+import { type Format, FormatError, type ReportBody, UnfinishedFile } from '@/lib/formats/format';
 import { failedRun, readBody, toReport } from '@/lib/formats/import';
 import { mergeBodies } from '@/lib/formats/merge';
 import { type ImportParameters, parseParameters } from '@/lib/formats/parameters';
@@ -42,12 +42,12 @@ function planFiles(format: Format, inputs: Input[], given: [string, string][]) {
 }
 
 /** A tool that died may have left no file, which says no less than an empty one. */
-async function openFiles(format: Format, paths: string[], { exitCode = '0' }: ImportFlags): Promise<Input[]> {
+async function openFiles(format: Format, paths: string[], { exitCode }: ImportFlags): Promise<Input[]> {
   const isLost = (path: string) =>
-    format.kind === 'scan' && Number(exitCode) !== 0 && path !== '-' && !existsSync(path);
+    format.kind === 'scan' && exitCode !== undefined && path !== '-' && !existsSync(path);
   const lost = paths.find(isLost);
   if (lost) {
-    return [{ name: lost, isStandardInput: false, read: () => Promise.reject(new FormatError('It left no file.')) }];
+    return [{ name: lost, isStandardInput: false, read: () => Promise.reject(new UnfinishedFile('It left no file.')) }];
   }
   const inputs = await openInputs(paths);
   return format.name === 'kola' ? withKolaReruns(inputs) : inputs;

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { Client } from '@/lib/client';
 import { readAllowlistFile } from '@/lib/formats/allowlist';
 import { FormatError } from '@/lib/formats/format';
@@ -76,11 +76,19 @@ async function settingsOf({ config, reader, pins, section, variable, allowlist, 
   return { ...settings, pins: settings.pins, readers: settings.readers };
 }
 
+/** Each file and section is a target of its own. A file outside the checkout has another path in each job. */
+function labelsOf({ pins, section }: { pins: string; section: string }) {
+  const path = relative('.', pins);
+  return { pins: fitLabel(`${path.startsWith('..') ? '' : path}#${section}`) };
+}
+
 async function push(client: Client, report: Report) {
   const { rejected, stale } = await client.sendReports([report]);
   for (const { path, message } of rejected)
     throw new Error(`The server rejected the report: ${path || 'it'} ${message}.`);
-  note(stale > 0 ? 'Sent, but the server has a newer scan.' : `Sent the scan of ${report.subject}.`);
+  // Exit code 1 is for orphans, and CI recipes go on after it.
+  if (stale > 0) throw new Error('The server has a newer scan, so this one changed nothing.');
+  note(`Sent the scan of ${report.subject}.`);
 }
 
 export async function runPinScan(flags: PinFlags): Promise<ExitCode> {
@@ -98,7 +106,13 @@ export async function runPinScan(flags: PinFlags): Promise<ExitCode> {
   const { check, findings, pins, warnings } = scanPins({ ...settings, ...files });
 
   // Never filtered: to a server, a finding that a complete scan leaves out is fixed.
-  const body = { kind: 'scan' as const, tool: 'bootwatch scan pins', checks: [check], findings };
+  const body = {
+    kind: 'scan' as const,
+    tool: 'bootwatch scan pins',
+    labels: labelsOf(settings),
+    checks: [check],
+    findings,
+  };
   const report = scrubReport(reportSchema.parse(toReport(body, parameters, now)));
   if (flags.json) print(JSON.stringify(report));
 

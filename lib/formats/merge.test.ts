@@ -45,10 +45,8 @@ test("files with different labels are different runs, unless the sender's labels
 
 test('a merged check keeps what limits each file', () => {
   const [{ checks }] = mergeBodies([
-    scan({ status: 'partial', files: ['a'], samples: ['1'], ignoring: { a: 'x' } }),
-    scan({ status: 'partial', files: ['b'], samples: ['2'], endsAs: 'unreported' }),
+    scan({ status: 'partial', files: ['a'], ignoring: { a: 'x' } }),
+    scan({ status: 'partial', files: ['b'], endsAs: 'unreported' }),
   ]);
-  expect(checks).toMatchObject([
-    { files: ['a', 'b'], samples: ['1', '2'], ignoring: { a: 'x' }, endsAs: 'unreported' },
-  ]);
+  expect(checks).toMatchObject([{ files: ['a', 'b'], ignoring: { a: 'x' }, endsAs: 'unreported' }]);
 });

@@ -18,7 +18,7 @@ function mergeStatus(statuses: ScanStatus[]): ScanStatus {
 const idOf = (check: string, key: string) => `${check}\0${key}`;
 
 function mergeChecks(name: string, runs: ScanCheck[], failing: Set<string>): ScanCheck {
-  const all = (list: 'passed' | 'files' | 'samples') =>
+  const all = (list: 'passed' | 'files') =>
     runs.some((run) => run[list]) ? distinct(runs.flatMap((run) => run[list] ?? [])) : undefined;
   const ignoring = runs.flatMap((run) => Object.entries(run.ignoring ?? {}));
   return {
@@ -26,7 +26,6 @@ function mergeChecks(name: string, runs: ScanCheck[], failing: Set<string>): Sca
     status: mergeStatus(runs.map(({ status }) => status)),
     passed: all('passed')?.filter((key) => !failing.has(idOf(name, key))),
     files: all('files'),
-    samples: all('samples'),
     ignoring: ignoring.length > 0 ? Object.fromEntries(ignoring) : undefined,
     endsAs: runs.find(({ endsAs }) => endsAs)?.endsAs,
     message: joined(
@@ -58,14 +57,15 @@ function mergeScans(scans: ReportBody<'scan'>[]): ReportBody<'scan'> {
 
 /**
  * The files of one format and subject as few bodies, for the kinds in which what a report leaves out has a meaning: one
- * inventory, or one scan for each set of labels. `given` are the sender's, which win over the files' own.
+ * inventory, or one scan for each state and set of labels. `given` are the sender's, which win over the files' own.
  */
 export function mergeBodies(bodies: ReportBody[], given: Labels = {}): ReportBody[] | undefined {
   const [first] = bodies;
   if (first?.kind === 'scan') {
     const scans = bodies.filter((body) => body.kind === 'scan');
-    const labelsOf = ({ labels }: ReportBody<'scan'>) => JSON.stringify({ ...given, ...labels, ...given });
-    return distinct(scans.map(labelsOf)).map((labels) => mergeScans(scans.filter((scan) => labelsOf(scan) === labels)));
+    const runOf = ({ labels, sample }: ReportBody<'scan'>) =>
+      JSON.stringify([{ ...given, ...labels, ...given }, sample]);
+    return distinct(scans.map(runOf)).map((run) => mergeScans(scans.filter((scan) => runOf(scan) === run)));
   }
   if (first?.kind !== 'inventory') return undefined;
   return [{ ...first, nodes: distinctNodes(bodies.flatMap((body) => (body.kind === 'inventory' ? body.nodes : []))) }];

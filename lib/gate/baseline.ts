@@ -1,13 +1,7 @@
 // What a pull request is compared with. Pure.
-import { UNKNOWN_TARGET, contradicts, hasAllOf, type Target } from '@/lib/checks/scan-target';
+import { UNKNOWN_TARGET, contradicts, hasAllOf, type StoredRun, type Target } from '@/lib/checks/scan-target';
 import { isWorse, type Severity } from '@/lib/report/fields';
 import type { Labels } from '@/lib/report/labels';
-
-interface StoredRun {
-  check: string;
-  target: string;
-  labels: Labels;
-}
 
 interface Graded {
   key: string;

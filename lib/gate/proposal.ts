@@ -1,6 +1,6 @@
 // The gate for a pull request: it judges a scan that it does not store.
 import { failuresOfScan, scanCheckId } from '@/lib/checks/scan';
-import { targetOf } from '@/lib/checks/scan-target';
+import { targetOf, type StoredRun } from '@/lib/checks/scan-target';
 import type { Match } from '@/lib/contract/allowlist';
 import type { GateAnswer, ProposalQuery } from '@/lib/contract/gate';
 import { invalidFields } from '@/lib/contract/problem';
@@ -22,10 +22,12 @@ export function inScope(scan: ScanReport, scope: string | undefined): ScanReport
   return { ...scan, labels: { ...scan.labels, scope } };
 }
 
+/** `shiftMs` corrects the clock that dated the scan. */
 export async function gateProposal(
   { db, thresholds, now }: Services,
   report: ScanReport,
   query: ProposalQuery,
+  shiftMs: number,
 ): Promise<GateAnswer> {
   const { subject } = report;
   const id = await findSubjectId(db, subject, normalizeLabels(report.labels).scope);
@@ -36,7 +38,10 @@ export async function gateProposal(
           where: { id },
           select: {
             labels: true,
-            scanChecks: { where: { completedAt: { not: null } }, select: { check: true, target: true, labels: true } },
+            scanChecks: {
+              where: { completedAt: { not: null } },
+              select: { check: true, target: true, labels: true, sample: true },
+            },
             findings: { where: { resolution: null }, select: { check: true, key: true, target: true, severity: true } },
           },
         }),
@@ -44,11 +49,14 @@ export async function gateProposal(
   ]);
   const known = (stored?.labels ?? {}) as Labels;
   const labels = withPlace(mergeLabels(known, normalizeLabels(report.labels, known.platform)));
-  const target = targetOf(report, labels.platform);
-  const failuresOf = failuresOfScan(report, labels.platform);
+  const checks = new Set(report.checks.map(({ name }) => scanCheckId(name)));
+  const ofItsChecks = ((stored?.scanChecks ?? []) as StoredRun[]).filter(({ check }) => checks.has(check));
+  const target = targetOf(report, labels.platform, ofItsChecks);
+  // Another state's findings are no baseline, whatever its labels.
+  const storedRuns = ofItsChecks.filter((run) => !report.sample || !run.sample || run.target === target.id);
+  const failuresOf = failuresOfScan(report, target, labels.platform);
 
   const allowlist = entries.map(({ match }) => compileMatch(match as Match));
-  const storedRuns = stored?.scanChecks.map((run) => ({ ...run, labels: run.labels as Labels })) ?? [];
   const added = [...failuresOf]
     .flatMap(([check, failures]) => {
       const isOfCheck = (each: { check: string }) => each.check === check;
@@ -67,7 +75,7 @@ export async function gateProposal(
       status,
       labels: target.labels,
       everySeconds: report.expectEverySeconds,
-      observedAt: Date.parse(report.observedAt),
+      observedAt: Date.parse(report.observedAt) + shiftMs,
       judged: [...(passed ?? []), ...failed],
     };
   });

@@ -1,4 +1,5 @@
 // The gate on what is stored for a subject.
+import { CLOCK_CHECK } from '@/lib/checks/clock';
 import type { GateAnswer, GateQuery, GateReason } from '@/lib/contract/gate';
 import type { ScanCheck, Subject } from '@/lib/db/generated/client';
 import type { Services, Work } from '@/lib/db/services';
@@ -11,8 +12,17 @@ import { staleEntries } from './stale-entries';
 
 type Scanned = Subject & { scanChecks: ScanCheck[] };
 
+/** It changes no result, and is nothing that the scanned code could fix. */
+const CORRECTED_CLOCK = { check: CLOCK_CHECK, cause: 'skewed' };
+
 async function blockingFindings({ tx }: Work, { id }: Subject) {
-  const where = { subjectId: id, resolution: null, severity: { not: 'info' as const }, entryIds: { isEmpty: true } };
+  const where = {
+    subjectId: id,
+    resolution: null,
+    severity: { not: 'info' as const },
+    entryIds: { isEmpty: true },
+    NOT: CORRECTED_CLOCK,
+  };
   const listed = await tx.finding.findMany({
     where,
     orderBy: [{ severity: 'asc' }, { id: 'asc' }],

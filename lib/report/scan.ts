@@ -5,6 +5,8 @@ import { labelsInput } from './labels';
 
 const SCAN_STATUSES = ['complete', 'partial', 'failed', 'skipped'] as const;
 
+export const SAMPLE_SIZE = 256;
+
 const checkName = identifier(128);
 const key = identifier(MAX_KEY_LENGTH);
 const mark = exactText(256);
@@ -20,13 +22,12 @@ const scanCheck = z.object({
   files: list(identifier(256), 200_000).nullish().meta({
     description: 'The files that it read, and folders with a `/` at the end. It resolves by the label `file`.',
   }),
-  samples: list(mark, 1000)
-    .nullish()
-    .meta({ description: 'A `sample` of each thing that it scanned. It resolves no finding of another.' }),
   ignoring: dictionary(exactText(MAX_KEY_LENGTH), mark, 200_000)
     .nullish()
     .meta({ description: 'By key, as on a finding. If it has changed, the finding ends as `unreported`.' }),
-  endsAs: z.literal('unreported').nullish().meta({ description: 'For a run that cannot tell a fix from not looking.' }),
+  endsAs: z.literal('unreported').nullish().meta({
+    description: 'For a run that cannot tell a fix from not looking. The `passed` of a `complete` run are still fixed.',
+  }),
   message: observedText(2048).nullish().meta({ description: 'Why the check did not complete, or a warning.' }),
 });
 
@@ -40,9 +41,6 @@ const scanFinding = z.object({
   location: observedText(1024).nullish(),
   remediation: observedText(4096).nullish(),
   labels: labelsInput.nullish(),
-  sample: mark.nullish().meta({
-    description: 'Words that stand for what was scanned, such as a state. Two that share half are of the same thing.',
-  }),
   ignoring: mark.nullish().meta({ description: 'A hash of the rules by which the tool overlooks parts of it.' }),
 });
 
@@ -59,6 +57,13 @@ export const scanReport = z
     tool: observedText(128).nullish(),
     format: identifier(64).nullish().meta({ description: 'The format that it was imported from.' }),
     revision: observedText(256).nullish(),
+    sample: list(identifier(64), SAMPLE_SIZE)
+      .nullish()
+      .meta({
+        description:
+          'The lowest hashes of the objects that were scanned, sorted. Runs with the same labels that share under half ' +
+          'of them are of different states, and get the label `state`.',
+      }),
     checks: list(scanCheck, 1000),
     findings: list(scanFinding, 200_000)
       .nullish()
@@ -72,7 +77,7 @@ export const scanReport = z
       names.add(name);
     }
     // A misspelt field is dropped like any unknown one, and its absence must not read as a clean run.
-    if (findings === undefined && checks.some(hasRun)) {
+    if (!findings && checks.some(hasRun)) {
       context.addIssue({ code: 'custom', path: ['findings'], message: 'is required. Send [] if there are none' });
     }
     const stray = (findings ?? []).findIndex(({ check }) => !names.has(check));

@@ -2,6 +2,7 @@ import { gateAnswer, gateQuery, proposalQuery } from '@/lib/contract/gate';
 import { requireScanWithin, requireSubjectWithin } from '@/lib/gate/binding';
 import { gateProposal, inScope } from '@/lib/gate/proposal';
 import { gateSubject } from '@/lib/gate/subject';
+import { shiftFor } from '@/lib/ingest/sender-clock';
 import { readScan } from '@/lib/report/one-scan';
 import { scanReport } from '@/lib/report/scan';
 import { route } from '../route';
@@ -30,13 +31,13 @@ export const gateRoutes = [
     refusesEmpty: true,
     upload: { description: 'One scan report. Nothing is stored.', schema: scanReport },
     response: gateAnswer,
-    async handle({ services, caller, query, readUpload }) {
+    async handle({ services, caller, sender, query, readUpload }) {
       const scan = await requireScanWithin(
         services.db,
         inScope(readScan(await readUpload()), query.scope),
         caller.binding,
       );
-      return gateProposal(services, scan, query);
+      return gateProposal(services, scan, query, shiftFor(sender.clockOffsetMs, services.thresholds));
     },
   }),
 ];

@@ -57,8 +57,12 @@ test.each([
 
 test('what is left out of the list is resolved only if the list is said to be whole', () => {
   for (const content of [[app({}, 'blog')], [app({ resources: [] })]]) {
-    expect([resolvedBy(earlier, run(content)), resolvedBy(earlier, run(content, whole))]).toEqual([[], [CART]]);
+    expect([endingsBy(earlier, run(content)), endingsBy(earlier, run(content, whole))]).toEqual([
+      {},
+      { [CART]: 'unreported' },
+    ]);
   }
+  expect(endingsBy(earlier, run([app()], whole))).toEqual({ [CART]: 'fixed' });
 });
 
 test('unknown is never a pass', () => {

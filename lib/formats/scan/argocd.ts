@@ -153,10 +153,11 @@ export const argocd: Format<'scan'> = {
       if (!first) return { name, status: 'skipped', message: 'The file lists no Application.' };
       if (!anyCompared) return failedCheck(name, `No Application was compared. ${nameOf(first.app)}: ${first.doubt}.`);
       const ignoring = ignoringByKey(applications);
-      if (options.checks && !hasMore && verdicts.every(({ whole }) => whole))
-        return { name, status: 'complete', ignoring };
       const passed = verdicts.flatMap((verdict) => verdict.passed);
-      return { ...partialCheck(name, passed, findings), ignoring };
+      const check = { ...partialCheck(name, passed, findings), ignoring };
+      const isWhole = options.checks && !hasMore && verdicts.every(({ whole }) => whole);
+      // What is no longer listed may be gone, or only excluded.
+      return isWhole ? { ...check, status: 'complete', endsAs: 'unreported' } : check;
     }
     return { kind: 'scan', tool: 'argocd', checks: [outcome()], findings };
   },

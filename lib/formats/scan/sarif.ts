@@ -1,6 +1,6 @@
 import type { ScanCheck, ScanFinding } from '@/lib/report/scan';
 import { isAbsolute } from '@/lib/text/paths';
-import { type Format, FormatError, type ImportOptions } from '../format';
+import { type Format, type ImportOptions, UnfinishedFile } from '../format';
 import { readJson } from '../read/json';
 import { expectShape } from '../read/shape';
 import { fitCheckName, ownLabels } from './identity';
@@ -75,7 +75,7 @@ export const sarif: Format<'scan'> = {
       const name = checkOf(run, labels.category);
       if (!runsOf.get(name)?.push(run)) runsOf.set(name, [run]);
     }
-    if (runsOf.size === 0) throw new FormatError('The log has no runs, so it does not say what was checked.');
+    if (runsOf.size === 0) throw new UnfinishedFile('The log has no runs, so it does not say what was checked.');
 
     const judged = [...runsOf].map(([name, itsRuns]) => ({ name, itsRuns, found: findingsOf(name, itsRuns, root) }));
     const findings = judged.flatMap(({ found }) => found);

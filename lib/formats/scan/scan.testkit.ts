@@ -11,9 +11,13 @@ export const statusesOf = ({ checks }) => Object.fromEntries(checks.map(({ name,
 /** How `later` ends the findings of `earlier`, by key. Those that stay open are left out. */
 export function endingsBy(earlier, later) {
   if (earlier.findings.length === 0) throw new Error('The earlier run has nothing to resolve.');
-  if (targetOf(earlier).id !== targetOf(later).id) return {};
+  const target = targetOf(earlier);
+  const stored = [{ target: target.id, labels: target.labels, sample: earlier.sample }];
+  if (targetOf(later, undefined, stored).id !== target.id) return {};
   const endings = later.checks.flatMap((check) => {
-    const [before = [], after] = [earlier, later].map((scan) => failuresOfScan(scan).get(scanCheckId(check.name)));
+    const [before = [], after] = [earlier, later].map((scan) =>
+      failuresOfScan(scan, target).get(scanCheckId(check.name)),
+    );
     const open = before.map((failure) => ({ ...failure, ownLabels: failure.labels }));
     const endingOf = endingsOf(check, after, open);
     return open.map((finding) => [finding.key, endingOf(finding)]);

@@ -15,6 +15,8 @@ test.each([
   [{ token_ttl: 3600 }, 'token_ttl = 3600'],
   [{ manage_master_user_password: true }, 'manage_master_user_password = true'],
   [{ password: 123456 }, 'password = (sensitive)'],
+  [{ tunnel1_preshared_key: 'FAKE' }, 'tunnel1_preshared_key = (sensitive)'],
+  [{ plaintext_value: 'FAKE' }, 'plaintext_value = (sensitive)'],
   [{ tags: { DB_PASS: 'FAKE' } }, 'tags.DB_PASS = (sensitive)'],
   [{ env: [{ value: 'FAKE' }] }, 'env.0.value = [hidden]'],
   [{ args: ['FAKE'] }, 'args.0 = [hidden]'],

@@ -146,16 +146,14 @@ export const terraformPlan: Format<'scan'> = {
     const plan = expectShape(planFile, whole, 'a Terraform plan');
     const check = checkOf(options);
     const secrets = secretsOf(whole);
-    const sample = sampleOf(whole);
     const drift = (plan.resource_drift ?? []).flatMap((each) => toFinding(check, each, secrets));
-    const findings = worstOfEach(drift).map((finding) => ({ ...finding, sample }));
+    const findings = worstOfEach(drift);
     const outcome: ScanCheck = {
       ...outcomeOf(check, plan, findings, options),
-      samples: sample === undefined ? undefined : [sample],
       // Only drift shows that a plan was refreshed: one made with -refresh=false is the same, byte for byte, as a clean one.
       endsAs: findings.length > 0 ? undefined : 'unreported',
     };
     const labels = ownLabels({ environment: environmentOf(whole) });
-    return { kind: 'scan', tool: 'terraform', labels, checks: [outcome], findings };
+    return { kind: 'scan', tool: 'terraform', labels, sample: sampleOf(whole), checks: [outcome], findings };
   },
 };

@@ -14,7 +14,7 @@ const marksAnything = (mask: Mask): boolean =>
 
 /** Providers do not mark every secret. */
 const SECRET_NAME =
-  /passw(or)?d|passphrase|secret|token|credential|(private|api|access)[_-]?key|connection_?string|(user|custom)_data/i;
+  /passw(or)?d|passphrase|secret|token|credential|(private|api|access)[_-]?key|_key$|plaintext|connection_?string|(user|custom)_data/i;
 
 /** A flag is no secret, and nor is a number that is only about one, such as `token_ttl`. */
 export function soundsSecret(name: string, value: unknown): boolean {

@@ -1,8 +1,8 @@
 // Which state a plan is of. The file names neither its root nor its workspace.
+import { SAMPLE_SIZE } from '@/lib/report/scan';
 import { digest } from './identity';
 import { memberOf, resourcesOf } from './terraform-secrets';
 
-const SAMPLE_SIZE = 12;
 const MARK_LENGTH = 8;
 const ENVIRONMENT_VARIABLES = ['environment', 'env', 'stage'];
 
@@ -15,23 +15,25 @@ export const managedResourcesOf = (plan: unknown) =>
 
 /** An object's id outlasts a move, and differs from one environment to the next. */
 function markOf(resource: unknown, values: unknown): string {
-  const id = memberOf(values, 'arn') || memberOf(values, 'id');
+  // A Kubernetes object's `id` is only its name.
+  const id = memberOf(values, 'arn') || at(values, 'metadata', '0', 'uid') || memberOf(values, 'id');
   return digest(id ? [memberOf(resource, 'type'), id] : memberOf(resource, 'address')).slice(0, MARK_LENGTH);
 }
 
-/**
- * The lowest hashes of the objects that exist, most of which the next plan of the same state shares. A plan that lists
- * no resource at all could be of any state, and has no sample.
- */
-export function sampleOf(plan: unknown): string | undefined {
+/** The lowest hashes of the state's objects. A file that shows neither a state nor a configuration could be of any. */
+export function sampleOf(plan: unknown): string[] | undefined {
   const rows = ['resource_changes', 'resource_drift'].flatMap((list) => (memberOf(plan, list) ?? []) as unknown[]);
-  const existing = rows.filter((row) => at(row, 'change', 'before') !== null && at(row, 'change', 'after') !== null);
-  const state = managedResourcesOf(plan);
-  const marks =
-    state.length > 0
-      ? state.map((resource) => markOf(resource, memberOf(resource, 'values')))
-      : existing.map((row) => markOf(row, at(row, 'change', 'before')));
-  return state.length + rows.length > 0 ? [...new Set(marks)].sort().slice(0, SAMPLE_SIZE).join(' ') : undefined;
+  const marks = [
+    ...managedResourcesOf(plan).map((resource) => markOf(resource, memberOf(resource, 'values'))),
+    // A refresh has dropped from `prior_state` what was deleted outside Terraform.
+    ...rows
+      .filter((row) => memberOf(row, 'mode') !== 'data' && at(row, 'change', 'before') !== null)
+      .map((row) => markOf(row, at(row, 'change', 'before'))),
+  ];
+  // An error can cut a plan short before it has read the state.
+  const showsState = rows.length > 0 || memberOf(plan, 'configuration') !== undefined;
+  if (marks.length === 0 && (!showsState || memberOf(plan, 'errored'))) return undefined;
+  return [...new Set(marks)].sort().slice(0, SAMPLE_SIZE);
 }
 
 /** The value of the variable by which a root that serves several environments commonly tells them apart. */

@@ -24,6 +24,12 @@ type ScanDelivery = Delivery<ScanReport>;
 
 const latestRuns = (subject: SubjectState) => [...(subject.scanChecks?.values() ?? [])].filter((run) => run !== null);
 
+function targetIn({ subject, report }: ScanDelivery) {
+  const checks = new Set(report.checks.map(({ name }) => scanCheckId(name)));
+  const runs = report.sample ? latestRuns(subject).filter(({ check }) => checks.has(check)) : [];
+  return targetOf(report, subject.labels.platform, runs);
+}
+
 /** The stored runs that this one is the next of: its own, and one from before runs had targets. */
 const predecessorsOf = ({ scanChecks }: SubjectState, check: string, { id, labels }: Target) =>
   [id, UNKNOWN_TARGET]
@@ -31,8 +37,9 @@ const predecessorsOf = ({ scanChecks }: SubjectState, check: string, { id, label
     .filter((run) => !contradicts(run.labels, labels));
 
 /** A scan's age is per check and target: two jobs may scan one subject at their own pace. */
-export function currentChecksOf({ subject, report, at }: ScanDelivery) {
-  const target = targetOf(report, subject.labels.platform);
+export function currentChecksOf(delivery: ScanDelivery) {
+  const { subject, report, at } = delivery;
+  const target = targetIn(delivery);
   const retired = subject.tracking.retiredChecks ?? {};
   return report.checks.filter(({ name }) => {
     const check = scanCheckId(name);
@@ -64,7 +71,8 @@ function replaceStandIns({ work, subject, report, at }: ScanDelivery, checks: Se
   const isStandIn = (run: ScanCheckState) => {
     if (checks.has(run.check) && run.target === UNKNOWN_TARGET) return !contradicts(run.labels, labels);
     const isAkin = checks.has(run.check) ? run.target !== id : isUnnamed(run.check, report.format);
-    return isAkin && run.completedAt === null && at >= run.observedAt && isSameJob(run.labels, labels, report.format);
+    const isBlank = run.completedAt === null && !run.sample;
+    return isAkin && isBlank && at >= run.observedAt && isSameJob(run.labels, labels, report.format);
   };
   for (const run of latestRuns(subject).filter(isStandIn)) {
     subject.scanChecks?.put(runId(run.check, run.target), null);
@@ -83,13 +91,15 @@ function applyFindings(
   const endingOf = endingsOf(run, failures, earlier);
   const failing = new Map(failures.map((failure) => [failure.key, failure]));
   const awaitsAnother = subject.scanChecks?.get(runId(check, UNKNOWN_TARGET));
+  // Only where no run has ever had a label was there surely one target.
+  const hasLabels = Object.keys({ ...subject.labels, ...target.labels }).some((name) => name !== 'scope');
   for (let finding of earlier) {
     const failure = failing.get(finding.key);
     let ending = endingOf(finding);
     if (finding.target === UNKNOWN_TARGET) {
       // Its labels are the best guess at its target. It waits for a run that fits them, until one has been.
       if (awaitsAnother && contradicts(finding.labels, target.labels)) continue;
-      if (ending === 'fixed' && !hasAllOf(finding.labels, target.labels)) ending = 'unreported';
+      if (ending === 'fixed' && hasLabels) ending = 'unreported';
       if (failure || ending) finding = retargetFinding(work, subject, finding, target);
     }
     if (failure) failure.evidence.firstRevision = (finding.evidence as DriftEvidence).firstRevision;
@@ -100,13 +110,14 @@ function applyFindings(
 
 export function applyScan(delivery: ScanDelivery, arrivedAt: number) {
   const { work, subject, report, at } = delivery;
-  const target = targetOf(report, subject.labels.platform);
-  const failuresOf = failuresOfScan(report, subject.labels.platform);
+  const target = targetIn(delivery);
+  const failuresOf = failuresOfScan(report, target, subject.labels.platform);
   const latest = (subject.scanChecks ??= new Tracked());
   const runs = currentChecksOf(delivery).flatMap((run) => {
     const check = scanCheckId(run.name);
     const failures = failuresOf.get(check) ?? [];
-    const isFiledElsewhere = run.status === 'failed' && failItsJob(delivery, run, target) && failures.length === 0;
+    const isFiledElsewhere =
+      run.status === 'failed' && !report.sample && failItsJob(delivery, run, target) && failures.length === 0;
     const completedAt = hasRun(run) ? at : (predecessorsOf(subject, check, target)[0]?.completedAt ?? null);
     const [standing] = [target.id, UNKNOWN_TARGET].flatMap(
       (each) => promisedInterval(subject, 'scan', runId(check, each)) ?? [],
@@ -139,6 +150,7 @@ export function applyScan(delivery: ScanDelivery, arrivedAt: number) {
       tool: report.tool ?? null,
       revision: report.revision ?? null,
       passed: (hasRun(run) && run.passed) || [],
+      sample: report.sample ?? latest.get(id)?.sample ?? null,
       everySeconds: everySeconds ?? null,
       observedAt: at,
       completedAt,

@@ -9,6 +9,7 @@ ALTER TABLE "scan_checks" DROP CONSTRAINT "scan_checks_pkey",
 ADD COLUMN     "every_seconds" DOUBLE PRECISION,
 ADD COLUMN     "format" TEXT,
 ADD COLUMN     "labels" JSONB NOT NULL DEFAULT '{}',
+ADD COLUMN     "sample" JSONB,
 ADD COLUMN     "target" TEXT NOT NULL DEFAULT '',
 ADD CONSTRAINT "scan_checks_pkey" PRIMARY KEY ("subject_id", "check_id", "target");
 
