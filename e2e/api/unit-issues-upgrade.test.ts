@@ -6,8 +6,10 @@
 //   single  one unit, acknowledged.
 //   mixed   one node was retired, and then the other was fixed.
 // A Slack and an Alertmanager destination had heard of all this, and were then paused.
+import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { unitFamilyOf } from '@/lib/checks/boot/unit-family';
+import { UNIT_FAMILIES } from '@/lib/checks/boot/unit-family.testkit';
 import { packagePath } from '@/lib/package';
 import { aBootReport } from '@/lib/report/reports.testkit';
 import { RETENTION_VARIABLES } from '@/lib/server/settings/retention';
@@ -15,6 +17,9 @@ import { apiOf } from '../support/api';
 import { bootwatch } from '../support/cli';
 import { startReceiver } from '../support/receiver';
 import { emptyStorage, serverOn } from '../support/restored';
+import { useStore } from '../support/store';
+
+const store = useStore();
 
 const SETTINGS = {
   BOOTWATCH_AUTH_SECRET: 'the-secret-of-a-test-fixture-and-of-nothing-else',
@@ -122,4 +127,16 @@ test('after it, chat hears only of the unit that an ack hid, and an Alertmanager
     'Ack lapsed, still warning: nginx.service failed at boot (azure / hidden)',
     'Fixed: b.service failed at boot (azure / told)',
   ]);
+});
+
+test("the migration's copy of the rules gives each name the code's family", async () => {
+  const migration = readFileSync(packagePath('prisma/migrations/0005_issue_for_each_unit/migration.sql'), 'utf8');
+  const [update] = /^UPDATE findings f SET facet[^;]+/m.exec(migration);
+  const rows = await store.db().$transaction(async (tx) => {
+    await tx.$executeRaw`CREATE TEMPORARY TABLE findings (check_id text, key text, facet text) ON COMMIT DROP`;
+    for (const [name] of UNIT_FAMILIES) await tx.$executeRaw`INSERT INTO findings VALUES ('boot.units', ${name})`;
+    await tx.$executeRawUnsafe(update);
+    return tx.$queryRaw<{ key: string; facet: string }[]>`SELECT key, facet FROM findings`;
+  });
+  expect(new Map(rows.map(({ key, facet }) => [key, facet]))).toEqual(new Map(UNIT_FAMILIES));
 });

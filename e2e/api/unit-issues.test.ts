@@ -14,14 +14,18 @@ const nodes = (count, labels, unitsOf) =>
     }),
   );
 
-test("an ack of one unit's failure hides no other unit", async () => {
+test.each([
+  ['pgbackup.service', 'nginx.service', 'NGINX'],
+  ['redis@6379.service', 'redis@6380.service', 'redis@6380'],
+  ['backup-20240101-db.service', 'backup-20240101-web.service', 'backup-20240101-web'],
+])('an ack of %s does not hide %s', async (acked, other, q) => {
   const scope = unique('s');
-  await api.send(nodes(1, { scope }, () => ['pgbackup.service']));
+  await api.send(nodes(1, { scope }, () => [acked]));
   await api.answer(200, 'PUT', `/issues/${(await api.only('/issues', { scope })).id}/ack`, { body: {} });
-  await api.send(nodes(8, { scope }, () => ['nginx.service']));
-  expect(await api.only('/issues', { scope, q: 'NGINX' })).toMatchObject({
-    title: 'nginx.service failed at boot',
-    facet: 'nginx.service',
+  await api.send(nodes(8, { scope }, () => [other]));
+  expect(await api.only('/issues', { scope, q })).toMatchObject({
+    title: `${other} failed at boot`,
+    facet: other,
     status: 'open',
     openFindings: 8,
   });
@@ -33,7 +37,9 @@ test('generated names share an issue, which a search for any of them finds', asy
   await api.send(nodes(5, { scope }, (index) => [connection(index), `session-${index}.scope`]));
   const issues = await api.items('/issues', { scope });
   expect(issues.map(({ facet }) => facet).sort()).toEqual(['session-*.scope', 'sshd@*.service']);
-  expect(await api.only('/issues', { scope, q: connection(3) })).toMatchObject({ openFindings: 5 });
+  for (const q of [connection(3), connection(3).replace('.service', ''), 'session-3']) {
+    expect(await api.only('/issues', { scope, q })).toMatchObject({ openFindings: 5 });
+  }
 });
 
 test('faults, attribution and tickets keep units apart', async () => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { unitFamilyOf } from '@/lib/checks/boot/unit-family';
+import { familiesMeantBy } from '@/lib/checks/boot/unit-family';
 import type { Issue, IssueEvent, IssuesQuery } from '@/lib/contract/issues';
 import type { Page, PageQuery } from '@/lib/contract/page';
 import { notFound } from '@/lib/contract/problem';
@@ -50,7 +50,7 @@ const mentions = (word: string): Prisma.IssueWhereInput => ({
   OR: [
     ...SEARCHED.map((column) => ({ [column]: { contains: escapeLike(word), mode: 'insensitive' } })),
     // A title has `*` for the generated part of a unit's name.
-    { facet: unitFamilyOf(word) },
+    { facet: { in: familiesMeantBy(word) } },
   ],
 });
 

@@ -8,10 +8,16 @@ test.each(UNIT_FAMILIES)('%s is of %s', (name, family) => {
   expect(unitFamilyOf(name)).toBe(family);
 });
 
-test("a family is a pattern that fits its units' names", () => {
-  const part = fc.constantFrom('run', 'session', 'r', '-', '@', '.', ':', '12', 'abcdef01', '\\x2d', '.scope');
+test.each(UNIT_FAMILIES)('%s fits the pattern %s', (name, family) => expect(compileGlob(family)(name)).toBe(true));
+
+test('words and numbers that a person puts together name a unit of their own', () => {
+  const parts = fc.array(fc.oneof(fc.constantFrom('db', 'cafe', 'deadbeef'), fc.nat().map(String)), { minLength: 1 });
+  const start = fc.constantFrom('redis@', 'backup-', 'app-', 'run-');
   fc.assert(
-    fc.property(fc.string({ unit: part, minLength: 1 }), (name) => compileGlob(unitFamilyOf(name))(name)),
+    fc.property(start, parts, fc.constantFrom('service', 'timer', 'mount'), (first, rest, type) => {
+      const name = `${first}${rest.join('-')}.${type}`;
+      expect(unitFamilyOf(name)).toBe(name);
+    }),
     { seed: 1, numRuns: 2000 },
   );
 });

@@ -1,7 +1,7 @@
 const ID = '3f9a1c0b7d2e4f6a8b5c9d0e1f2a3b4c5d6e7f8091a2b3c4d5e6f708192a3b4c';
 const UUID = String.raw`0b7d2e4f\x2d6a8b\x2d4c9d\x2d8e1f\x2d2a3b4c5d6e7f`;
 
-const NAMED_BY_PEOPLE = [
+const OF_THEIR_OWN = [
   'nginx.service',
   'etcd',
   'postgresql@14-main.service',
@@ -11,12 +11,29 @@ const NAMED_BY_PEOPLE = [
   'run-reports.service',
   'php8.2-fpm.service',
   'worker-2.service',
+  'redis@6379.service',
+  'sshd@2222.service',
+  'postgresql@14-2.service',
+  'backup@2024-01-01.service',
+  'backup-20240101-db.service',
+  'proxy@10.0.0.1:80.service',
+  'tunnel@1-db:5432.service',
+  'ceph-0b7d2e4f-6a8b-4c9d-8e1f-2a3b4c5d6e7f@osd.1.service',
+  `deploy-${ID}.service`,
+  'run-race.service',
+  'run-2024.service',
+  'session-2.service',
+  'user-1.service',
+  'batch-7.scope',
+  // A disk is the same at every boot, and a node has several.
+  String.raw`systemd-cryptsetup@luks\x2d${UUID}.service`,
+  String.raw`systemd-fsck@dev-disk-by\x2duuid-7B77\x2d95E7.service`,
   String.raw`srv-cache\x2dfacade.mount`,
 ];
 
 /** Units' names, each with its family. */
 export const UNIT_FAMILIES: [name: string, family: string][] = [
-  ...NAMED_BY_PEOPLE.map((name): [string, string] => [name, name]),
+  ...OF_THEIR_OWN.map((name): [string, string] => [name, name]),
   ['sshd@12-10.0.0.1:22-10.0.0.9:51234.service', 'sshd@*.service'],
   ['sshd@3-fe80::1:22-fe80::2:40022.service', 'sshd@*.service'],
   ['sshd@0-unknown.service', 'sshd@*.service'],
@@ -33,9 +50,13 @@ export const UNIT_FAMILIES: [name: string, family: string][] = [
   [`cri-containerd-${ID}.scope`, 'cri-containerd-*.scope'],
   [`${ID}-5c9d0e1f2a3b4c5d.service`, '*.service'],
   [`var-lib-kubelet-pods-${UUID}-volumes-token\\x2dx7k2p.mount`, 'var-lib-kubelet-pods-*.mount'],
-  [`systemd-cryptsetup@luks\\x2d${UUID}.service`, String.raw`systemd-cryptsetup@luks\x2d*.service`],
-  [
-    String.raw`systemd-fsck@dev-disk-by\x2duuid-7B77\x2d95E7.service`,
-    String.raw`systemd-fsck@dev-disk-by\x2duuid-*.service`,
-  ],
+  ['sshd@7-8193-10.0.0.1:22-10.0.0.9:51234.service', 'sshd@*.service'],
+  ['check-mk@7-::ffff:10.0.0.1:6556-::ffff:10.0.0.9:51234.service', 'check-mk@*.service'],
+  ['systemd-coredump@2-4097-1234_1235-0.service', 'systemd-coredump@*.service'],
+  ['user-runtime-dir@1000.service', 'user-runtime-dir@*.service'],
+  ['user-1000.slice', 'user-*.slice'],
+  ['snap.lxd.lxc-0b7d2e4f-6a8b-4c9d-8e1f-2a3b4c5d6e7f.scope', 'snap.lxd.lxc-*.scope'],
+  ['kubepods-burstable-pod0b7d2e4f_6a8b_4c9d_8e1f_2a3b4c5d6e7f.slice', 'kubepods-burstable-pod*.slice'],
+  [String.raw`run-netns-cni\x2d${UUID}.mount`, String.raw`run-netns-cni\x2d*.mount`],
+  [`var-lib-docker-overlay2-${ID}-merged.mount`, 'var-lib-docker-overlay2-*-merged.mount'],
 ];

@@ -1,19 +1,39 @@
-/** Each applies in turn to a unit's name without its type. */
-const GENERATED: [part: RegExp, shown: string][] = [
-  // One connection of a socket, or a number such as a user's. `postgresql@14-main` was named by a person.
-  [/@\d+(?:-(?:\d.*|.*:.*|unknown))?$/, '@*'],
-  [/^run-(?:r[\da-f]+|u?\d+|p\d+-i.+)$/, 'run-*'],
-  [/^(session|user|run-user)-c?\d+$/, '$1-*'],
-  [/(by\\x2d(?:id|uuid|partuuid)-).*/, '$1*'],
-  // The id of a container, pod or volume, and what follows it. `\x2d` is an escaped dash, and no part of an id.
-  [/(?<!\\x)(?<!\\x.)[\da-f]{8}[^@]*/g, '*'],
+/**
+ * The names that the system makes up for each connection, session, container or run. The first rule that fits counts.
+ * Any other name stands for itself, however many digits it has: an ack of a family hides all of its units.
+ */
+const GENERATED: [name: RegExp, family: string][] = [
+  // A socket's connection: a counter, then both ends.
+  [/^([^@]+)@\d+-(?:\d+-)?[\da-f.:]+:\d+-[\da-f.:]+:\d+\.service$/, '$1@*.service'],
+  // A local connection has only numbers, as a date has, so the service must be known to take connections.
+  [
+    /^(sshd?|systemd-[a-z-]+|polkit-agent-helper|[a-z]+-coredump-[a-z]+)@\d+-(?:\d+-)?(?:[\d_]+-\d+|unknown)\.service$/,
+    '$1@*.service',
+  ],
+  // A login.
+  [/^session-c?\d+\.scope$/, 'session-*.scope'],
+  [/^(user|user-runtime-dir)@\d+\.service$/, '$1@*.service'],
+  [/^(user|run-user)-\d+\.(slice|mount)$/, '$1-*.$2'],
+  // systemd-run without a name, and a program that a desktop, a terminal or snapd starts.
+  [/^run-(?:r[\da-f]{32}|u\d+|p\d+-i[\d.]+)\.([a-z]+)$/, 'run-*.$1'],
+  [/^run-(?:r[\da-f]+|\d+)\.scope$/, 'run-*.scope'],
+  [/^(app-(?:gnome|glib|flatpak)-.+)-\d+\.scope$/, '$1-*.scope'],
+  [/^(.+[-.])[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.scope$/, '$1*.scope'],
+  // A pod, a container, their mounts, and Podman's health check. `\x2d` is an escaped dash.
+  [/^(.+-kubelet-pods-)[\da-f]{8}\\x2d.+\.mount$/, '$1*.mount'],
+  [/^(kubepods-(?:[a-z]+-)?pod)[\da-f_]{32,36}\.slice$/, '$1*.slice'],
+  [/^(run-docker-netns-|run-netns-(?:cni|netns)\\x2d)[\da-f\\x]{12,}\.mount$/, '$1*.mount'],
+  [/^(.+-)[\da-f]{64}(-[a-z-]+)?\.(scope|mount)$/, '$1*$2.$3'],
+  [/^[\da-f]{64}(?:-startup)?(?:-[\da-f]+)?\.(service|timer)$/, '*.$1'],
 ];
 
-/** A unit's name with `*` for what differs from node to node or from run to run, as in `sshd@*.service`. */
+const TYPES = ['.service', '.scope', '.mount', '.slice', '.timer'];
+
+/** A unit's name with `*` for the part that the system made up, as in `sshd@*.service`. */
 export function unitFamilyOf(name: string): string {
-  const type = /\.[a-z]+$/.exec(name)?.[0] ?? '';
-  const stem = name.slice(0, name.length - type.length);
-  const family = GENERATED.reduce((text, [part, shown]) => text.replace(part, shown), stem);
-  // A scope is made for a running process, and is often named after its id.
-  return (type === '.scope' ? family.replace(/-\d+$/, '-*') : family) + type;
+  const rule = GENERATED.find(([pattern]) => pattern.test(name));
+  return rule ? name.replace(...rule) : name;
 }
+
+/** The families that someone may mean by a name, which they often write without its type. */
+export const familiesMeantBy = (word: string) => ['', ...TYPES].map((type) => unitFamilyOf(word + type));

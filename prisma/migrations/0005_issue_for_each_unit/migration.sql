@@ -7,15 +7,25 @@ WHERE check_id LIKE 'controller.%';
 -- Each unit's family, as lib/checks/boot/unit-family.ts had it when this was written.
 UPDATE findings f SET facet = names.family
 FROM (
-  SELECT key, CASE WHEN type = '.scope' THEN regexp_replace(stem, '-[0-9]+$', '-*') ELSE stem END || type AS family
-  FROM (SELECT DISTINCT key FROM findings WHERE check_id = 'boot.units') keys,
-    coalesce(substring(key FROM '\.[a-z]+$'), '') AS type,
-    regexp_replace(regexp_replace(regexp_replace(regexp_replace(regexp_replace(left(key, length(key) - length(type)),
-      '@[0-9]+(?:-(?:[0-9].*|.*:.*|unknown))?$', '@*'),
-      '^run-(?:r[0-9a-f]+|u?[0-9]+|p[0-9]+-i.+)$', 'run-*'),
-      '^(session|user|run-user)-c?[0-9]+$', '\1-*'),
-      '(by\\x2d(?:id|uuid|partuuid)-).*', '\1*'),
-      '(?<!\\x)(?<!\\x.)[0-9a-f]{8}[^@]*', '*', 'g') AS stem
+  SELECT DISTINCT ON (key) key, coalesce(regexp_replace(key, pattern, shown), key) AS family
+  FROM (SELECT DISTINCT key FROM findings WHERE check_id = 'boot.units') keys
+    LEFT JOIN (VALUES
+      (1, '^([^@]+)@\d+-(?:\d+-)?[\da-f.:]+:\d+-[\da-f.:]+:\d+\.service$', '\1@*.service'),
+      (2, '^(sshd?|systemd-[a-z-]+|polkit-agent-helper|[a-z]+-coredump-[a-z]+)@\d+-(?:\d+-)?(?:[\d_]+-\d+|unknown)\.service$', '\1@*.service'),
+      (3, '^session-c?\d+\.scope$', 'session-*.scope'),
+      (4, '^(user|user-runtime-dir)@\d+\.service$', '\1@*.service'),
+      (5, '^(user|run-user)-\d+\.(slice|mount)$', '\1-*.\2'),
+      (6, '^run-(?:r[\da-f]{32}|u\d+|p\d+-i[\d.]+)\.([a-z]+)$', 'run-*.\1'),
+      (7, '^run-(?:r[\da-f]+|\d+)\.scope$', 'run-*.scope'),
+      (8, '^(app-(?:gnome|glib|flatpak)-.+)-\d+\.scope$', '\1-*.scope'),
+      (9, '^(.+[-.])[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.scope$', '\1*.scope'),
+      (10, '^(.+-kubelet-pods-)[\da-f]{8}\\x2d.+\.mount$', '\1*.mount'),
+      (11, '^(kubepods-(?:[a-z]+-)?pod)[\da-f_]{32,36}\.slice$', '\1*.slice'),
+      (12, '^(run-docker-netns-|run-netns-(?:cni|netns)\\x2d)[\da-f\\x]{12,}\.mount$', '\1*.mount'),
+      (13, '^(.+-)[\da-f]{64}(-[a-z-]+)?\.(scope|mount)$', '\1*\2.\3'),
+      (14, '^[\da-f]{64}(?:-startup)?(?:-[\da-f]+)?\.(service|timer)$', '*.\1')
+    ) rules (place, pattern, shown) ON key ~ pattern
+  ORDER BY key, place
 ) names
 WHERE f.check_id = 'boot.units' AND f.key = names.key;
 
