@@ -163,7 +163,7 @@ test('each number of boot health is the total of its node list, worst region fir
   await retire({ subject: `${scope}gone` });
   const { items, nextCursor } = await api.get('/regions/boots', { scope, limit: 1 });
   const counts = { booted: 3, stuck: 2, unknown: 2, unreported: 1, userDataMissed: 1, slow: 1, failedUnits: 1 };
-  expect(items).toEqual([{ ...labels, nodes: 7, ...counts, silent: false, lastReportAt: null }]);
+  expect(items).toEqual([{ ...labels, nodes: 7, ...counts, silent: false, lastReportAt: minutesAgo(2) }]);
   for (const boot of bootState.options) {
     expect((await api.get('/nodes', { ...labels, boot })).total, boot).toBe(counts[boot]);
   }

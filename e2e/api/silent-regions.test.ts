@@ -3,7 +3,7 @@ import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
 import { regionSamples } from '@/lib/metrics/regions';
 import { listRegions } from '@/lib/queries/regions';
 import { getSummary } from '@/lib/queries/summary';
-import { aBootReport, WRONG_IP } from '@/lib/report/reports.testkit';
+import { aBootReport, anInventoryReport, WRONG_IP } from '@/lib/report/reports.testkit';
 import { aNode, apiOf, minutesAgo, unique } from '../support/api';
 import { useStore } from '../support/store';
 
@@ -21,7 +21,7 @@ test('with no inventory, a region that stops is silent until it reports, and kee
     expect(await api.items(path, labels)).toMatchObject([
       { region: 'c-wrong', silent: true, wrong: 1 },
       { region: 'b-stopped', silent: true, correct: 0, unknown: 1, correctness: null },
-      { region: 'boots-only', silent: false, correctness: null },
+      { region: 'boots-only', silent: true, correctness: null },
       { region: 'a-fine', silent: false },
     ]);
   }
@@ -78,6 +78,57 @@ test("a silent region's nodes are not booted or correct, in any count, list or t
   }
   const { text } = await api.call('GET', `/issues/${(await api.only('/issues', { scope })).id}/summary`);
   expect(text).toContain('Every node checked passes in `a-fine` (1).');
+});
+
+describe('boot reports', () => {
+  const api = apiOf();
+  const boot = (labels, ago, rest = {}) =>
+    aBootReport({ subject: labels.scope, observedAt: minutesAgo(ago), labels, ...rest });
+  const bootsOf = ({ scope }) => api.only('/regions/boots', { scope });
+  const SILENT = { silent: true, booted: 0 };
+
+  test('keep a region with no others from silence, also as repeats', async () => {
+    const labels = { scope: unique('s') };
+    for (const ago of [1500, 1499, 600]) {
+      await api.send(boot(labels, ago));
+      expect(await bootsOf(labels)).toMatchObject({ ...SILENT, unknown: 1, lastReportAt: minutesAgo(ago) });
+    }
+    for (const ago of [5, 4]) {
+      await api.send(boot(labels, ago));
+      expect(await bootsOf(labels)).toMatchObject({ silent: false, booted: 1, lastReportAt: minutesAgo(ago) });
+    }
+  });
+
+  test("do not keep their node's old metadata looking fresh", async () => {
+    const labels = { scope: unique('s') };
+    await api.send(aNode({ subject: labels.scope, labels, ago: 600 }));
+    for (const ago of [5, 4, 3]) await api.send(boot(labels, ago));
+    expect(await api.only('/regions', labels)).toMatchObject({ silent: true, correct: 0 });
+  });
+
+  test('from consoles grow old too, and end no silence of agents', async () => {
+    const [consoles, agents] = [{ scope: unique('s') }, { scope: unique('s') }];
+    await api.send(boot(consoles, 1500, { fromConsole: true }), boot(agents, 1500));
+    expect(await bootsOf(consoles)).toMatchObject({ ...SILENT, lastReportAt: null });
+    await api.send([consoles, agents].map((labels) => boot(labels, 1, { fromConsole: true })));
+    expect(await bootsOf(consoles)).toMatchObject({ silent: false, booted: 1, lastReportAt: null });
+    expect(await bootsOf(agents)).toMatchObject(SILENT);
+  });
+
+  test('of a node that is unreported do not count it as booted, until its agent reports', async () => {
+    const labels = { scope: unique('s') };
+    const nodes = [{ subject: labels.scope, state: 'running' as const, createdAt: minutesAgo(60) }];
+    await api.send(anInventoryReport({ subject: unique('list'), observedAt: minutesAgo(5), labels, nodes }));
+    await api.send(boot(labels, 4, { fromConsole: true }), boot(labels, 4, { subject: unique('vm') }));
+    const counts = { booted: 1, unreported: 1, unknown: 1 };
+    expect(await bootsOf(labels)).toMatchObject({ nodes: 2, ...counts });
+    for (const state of Object.keys(counts)) {
+      const { subject, bootState } = await api.only('/nodes', { ...labels, boot: state });
+      expect([subject === labels.scope, bootState]).toEqual(state === 'booted' ? [false, state] : [true, 'unknown']);
+    }
+    await api.send(boot(labels, 3));
+    expect(await bootsOf(labels)).toMatchObject({ booted: 2, unreported: 0, unknown: 0 });
+  });
 });
 
 describe('by the clock', () => {

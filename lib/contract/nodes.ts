@@ -15,8 +15,10 @@ const bootCounts = z.object({
   stuck: z.int().meta({ description: 'Stuck or failed.' }),
   unknown: z
     .int()
-    .meta({ description: 'No boot report, one of a boot that is still young, or booted in a silent region.' }),
-  unreported: z.int().meta({ description: 'Never reported, or silent.' }),
+    .meta({
+      description: 'No boot report, one of a boot that is still young, or booted but unreported or in a silent region.',
+    }),
+  unreported: z.int().meta({ description: 'Never reported, or silent. None of these counts as booted.' }),
   userDataMissed: z.int(),
   slow: z.int(),
   failedUnits: z.int(),

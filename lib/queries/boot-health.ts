@@ -21,17 +21,24 @@ const RULES: Record<Judged, { side: Sql; check: string }> = {
   failedUnits: { side: sql`failing`, check: 'boot.units' },
 };
 
-/** Of a silent region's nodes none is known to be up, but its faults stand. */
-const stillHolds = (state: Judged, isSilent: Sql) => (state === 'booted' ? sql`NOT ${isSilent}` : sql`true`);
+const has = (state: Judged) => sql`coalesce(${RULES[state].check}::text = ANY(s.${RULES[state].side}), false)`;
 
-/** A condition on `subjects s`. */
-export const inBootState = (state: BootState, health: NodeHealth): Sql =>
-  state === 'unknown'
-    ? sql`NOT (${inBootState('booted', health)} OR ${inBootState('stuck', health)})`
-    : sql`(coalesce(${RULES[state].check}::text = ANY(s.${RULES[state].side}), false) AND ${stillHolds(state, health.isSilent)})`;
+/**
+ * A condition on `subjects s`. A node that does not report, or whose region is silent, is not known to be up, whatever
+ * its last boot or its console showed. Its faults stand.
+ */
+export function inBootState(state: BootState, health: NodeHealth): Sql {
+  if (state === 'unknown') return sql`NOT (${inBootState('booted', health)} OR ${has('stuck')})`;
+  return state === 'booted' ? sql`(${has(state)} AND NOT ${has('unreported')} AND NOT ${health.isSilent})` : has(state);
+}
 
-const count = (state: Judged) => sql`coalesce(
-  sum(${RULES[state].side}) FILTER (WHERE check_id = ${RULES[state].check} AND ${stillHolds(state, sql`silent`)}), 0)`;
+const count = (state: Judged) =>
+  sql`coalesce(sum(${RULES[state].side}) FILTER (WHERE check_id = ${RULES[state].check}), 0)`;
+
+// Cohorts count each check alone, so the nodes that are in both states are counted from their rows, where there can be any.
+const BOOTED = sql`CASE WHEN silent THEN 0 WHEN ${count('booted')} = 0 OR ${count('unreported')} = 0 THEN ${count('booted')}
+  ELSE ${count('booted')} - (
+    SELECT count(*) FROM subjects s WHERE s.region_id = regions.id AND ${has('booted')} AND ${has('unreported')}) END`;
 
 type Row = Omit<BootHealth, 'lastReportAt'> & { lastReportAt: number | null };
 
@@ -47,12 +54,12 @@ export async function listBootHealth(services: Services, query: RegionsQuery): P
       db,
       sql`
         SELECT *, nodes - booted - stuck AS unknown FROM (
-          SELECT scope, platform, region, nodes, ${count('booted')} AS booted,
+          SELECT scope, platform, region, nodes, ${BOOTED} AS booted,
             ${count('stuck')} AS stuck, ${count('unreported')} AS unreported, ${count('slow')} AS slow,
             ${count('userDataMissed')} AS "userDataMissed", ${count('failedUnits')} AS "failedUnits", silent,
             ${toMillis(sql`last_report_at`)} AS "lastReportAt"
           FROM ${regions} LEFT JOIN cohorts ON region_id = id AND check_id LIKE 'boot.%' ${where}
-          GROUP BY scope, platform, region, nodes, silent, last_report_at
+          GROUP BY id, scope, platform, region, nodes, silent, last_report_at OFFSET 0
         ) health
         WHERE ${after ? sql`(${key}) > (${join(after)})` : sql`true`} ORDER BY ${key} LIMIT ${query.limit + 1}`,
     ),

@@ -5,9 +5,16 @@ import type { Services } from '@/lib/db/services';
 import { instant, rowsOf, sql, type Sql } from '@/lib/db/sql';
 import { beforeUptime, HEARTBEAT_MS, loadDowntimes } from '@/lib/ingest/downtime';
 
+/** A condition on `regions`: some of its nodes have booted, but no word of a boot is as new as `since`. */
+const bootsAreOld = (since: number) => sql`CASE
+  WHEN EXISTS (SELECT FROM cohorts WHERE check_id = 'boot.completed' AND region_id = regions.id AND passing > 0)
+  THEN NOT EXISTS (
+    SELECT FROM subjects WHERE region_id = regions.id AND (tracking #> '{newest,boot,at}')::bigint >= ${since}::bigint)
+  ELSE false END`;
+
 /**
- * A condition on `regions`: it has nodes, and its metadata reports have stopped. One that never sent any is silent only
- * if nodes have been moved to it with their verdicts; otherwise it has no counts that could mislead.
+ * A condition on `regions`: it has nodes, and their reports have stopped. One that has had none is silent only if it has
+ * counts that could mislead: nodes that were moved to it with their verdicts, or good boots from old console logs.
  */
 async function silentRegion({ db, now, thresholds }: Services): Promise<Sql> {
   // In this order, so that a beat between the two cannot hide the gap from both.
@@ -17,7 +24,8 @@ async function silentRegion({ db, now, thresholds }: Services): Promise<Sql> {
   const isUnrecorded = lastBeat < now - 3 * HEARTBEAT_MS && downtimes.at(-1)?.from !== lastBeat;
   if (isUnrecorded) downtimes.push({ from: lastBeat, to: now });
   const since = Math.max(0, beforeUptime(downtimes, now, thresholds.regionSilentSeconds * 1000));
-  return sql`(correct + wrong + unknown > 0 AND coalesce(last_report_at < ${instant(since)}, correct + wrong > 0))`;
+  return sql`(correct + wrong + unknown > 0
+    AND coalesce(last_report_at < ${instant(since)}, correct + wrong > 0 OR ${bootsAreOld(since)}))`;
 }
 
 /** The share of judged nodes that are correct, from sums or columns. Null if none is judged. */
@@ -26,12 +34,13 @@ const correctnessOf = (correct: Sql, wrong: Sql) => sql`${correct}::float8 / nul
 /**
  * A table in place of `regions`. Silence mends nothing, so a silent region's wrong nodes stay wrong; but its correct
  * ones are unknown, and it has no correctness. `last_correct` is how many were correct when it last reported.
+ * `OFFSET 0` keeps the planner from working out `silent` again at each use.
  */
 export const regionsNow = async (services: Services): Promise<Sql> => sql`(
   SELECT id, scope, platform, region, last_report_at, silent, correct + wrong + unknown AS nodes,
     correct - lapsed AS correct, wrong, unknown + lapsed AS unknown, correct AS last_correct,
     CASE WHEN NOT silent THEN ${correctnessOf(sql`correct`, sql`wrong`)} END AS correctness
-  FROM regions, LATERAL (SELECT ${await silentRegion(services)} AS silent) s,
+  FROM regions, LATERAL (SELECT ${await silentRegion(services)} AS silent OFFSET 0) s,
     LATERAL (SELECT CASE WHEN silent THEN correct ELSE 0 END AS lapsed) l) AS regions`;
 
 /** The same rule for each of `subjects s`, so that a number and its rows agree. */

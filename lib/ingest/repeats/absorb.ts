@@ -25,7 +25,7 @@ const FINDINGS = sql`
 const REGIONS = sql`
   UPDATE regions SET last_report_at = greatest(last_report_at, at) FROM (
     SELECT id, at FROM regions JOIN (
-      SELECT region_id AS id, ${fromMillis(sql`max(mt)`)} AS at, max(hours) AS hours FROM nodes GROUP BY 1) r USING (id)
+      SELECT region_id AS id, ${fromMillis(sql`max(heard_at)`)} AS at, max(hours) AS hours FROM nodes GROUP BY 1) r USING (id)
     WHERE last_report_at < at OR hours > 0 ORDER BY id FOR NO KEY UPDATE OF regions) behind
   WHERE regions.id = behind.id RETURNING 1`;
 

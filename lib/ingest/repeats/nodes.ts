@@ -64,4 +64,5 @@ export const moveSteadyNodes = (sightings: Sighting[], now: number) => sql`
     WITH ORDINALITY AS r(key, mp, mt, bp, bt, place), LATERAL (${STEADY}) steady
   WHERE subjects.ctid = steady.ctid
   RETURNING place, id, region_id, cardinality(failing) AS failing, mt, mt_before, bt, bt_before, is_wrong,
+    CASE WHEN mt_before IS NULL THEN (tracking ->> 'lastSignOfLife')::bigint ELSE mt END AS heard_at,
     ${passed('hour')} AS hours, ${passed('day')} AS days`;

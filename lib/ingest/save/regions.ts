@@ -14,6 +14,12 @@ function regionRowsOf(work: Workset) {
     counts.set(id, ofRegion);
   };
   for (const subject of work.touched) {
+    // Boot reports speak for a region only where there is no metadata, whose verdicts they would keep looking fresh.
+    const { newest, lastSignOfLife } = subject.tracking;
+    if (subject.regionId && lastSignOfLife && !newest?.metadata) {
+      const region = work.regionOf(subject.labels);
+      region.lastReportAt = Math.max(lastSignOfLife, region.lastReportAt ?? 0);
+    }
     if (subject.regionId === subject.stored.regionId && subject.verdict === subject.stored.verdict) continue;
     count(subject.stored, -1);
     count(subject, 1);
