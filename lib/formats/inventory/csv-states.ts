@@ -1,62 +1,54 @@
 // Whether a table's nodes run. A wrong guess would raise a critical finding for a node that is switched off.
 import { plural } from '@/lib/text/wording';
-import { AWS_STATES } from './aws-instances';
-import { AZURE_STATES } from './azure-vms';
 import { type Columns, nameOfColumn } from './csv-columns';
+import { saysNothing, saysSwitchedOff, stateIn } from './csv-state-words';
 import { type Row, rowError } from './csv-table';
-import { GCP_STATES } from './gcp-instances';
-import { type State, stateSchema } from './listing';
-import { OPENSTACK_STATES } from './openstack-servers';
+import type { State } from './listing';
 
-const CLOUDS = [AWS_STATES, AZURE_STATES, GCP_STATES, OPENSTACK_STATES];
-// prettier-ignore
-const anyState = stateSchema({
-  running: [...CLOUDS.flatMap(({ running }) => running), 'on', 'up', 'powered on', 'power on', 'started', 'online',
-    'yes', 'true'],
-  stopped: [...CLOUDS.flatMap(({ stopped }) => stopped), 'off', 'down', 'powered off', 'power off', 'deleting', 'offline',
-    'no', 'false', 'shutdown', 'halted', 'inactive', 'not running', 'crashed', 'nostate'],
-  gone: ['deleted', 'soft deleted', 'terminated'],
-});
-/** The two words that mean something else from one cloud to the next. */
-const OWN_STATES = new Map<string, State>([
-  ['gcp terminated', 'stopped'],
-  ['aws pending', 'running'],
-]);
+/** Reads the states of a table's rows, and keeps count of what it had to assume. */
+export function stateReader(header: Row, { states: columns, unused }: Columns) {
+  const assumed = new Map<string, { rows: number; firstLine: number }>();
+  const assume = (what: string, { line }: Row) =>
+    assumed.set(what, { firstLine: line, ...assumed.get(what), rows: (assumed.get(what)?.rows ?? 0) + 1 });
+  const named = (column: number) => nameOfColumn(header, column);
 
-/** Unlike "off" or "no", these are not said of a backup or of monitoring. */
-const SWITCHED_OFF = /^(?:vm )?(?:stopped|shut ?(?:off|down)|deallocated|terminated|power(?:ed)? ?off|halted)$/i;
-
-/** What a row says, which may be nothing. */
-const wordsOf = ({ cells }: Row, { at }: Columns) =>
-  [...new Set([at.state, at.power])]
-    .map((column) => ({ column, word: (cells[column] ?? '').replace(/^(?:VM |PowerState\/)/i, '').toLowerCase() }))
-    .filter(({ word }) => word && word !== 'unknown');
-
-/** A node runs unless its state or its power says otherwise. */
-export function stateOf(row: Row, header: Row, columns: Columns, platform = ''): State {
-  const states = wordsOf(row, columns).map(({ column, word }) => {
-    const state = OWN_STATES.get(`${platform.toLowerCase()} ${word}`) ?? anyState.safeParse(word).data;
-    if (!state)
-      throw rowError(row, `has an unknown state in ${nameOfColumn(header, column)}. Write running or stopped`);
-    return state;
-  });
-  return states.find((state) => state !== 'running') ?? 'running';
-}
-
-/** Says which rows count as running for want of a state. Throws if the states stand under a heading that is not known. */
-export function statelessNote(header: Row, rows: Row[], columns: Columns): string[] {
-  if (columns.at.state >= 0) {
-    const [first, ...others] = rows.filter((row) => wordsOf(row, columns).length === 0);
-    if (!first) return [];
-    return [`Counted as running, for want of a state: ${plural(others.length + 1, 'row')}, from line ${first.line}.`];
+  function statesIn(row: Row, cloud?: string) {
+    return columns.flatMap(({ column, role }) => {
+      const cell = row.cells[column] ?? '';
+      const state = stateIn(cell, cloud);
+      if (state) return [{ state, column, role }];
+      if (saysNothing(cell)) return [];
+      if (role !== 'second') throw rowError(row, `has an unknown state in ${named(column)}. Write running or stopped`);
+      assume(`A word in ${named(column)} is no known state, and was not used`, row);
+      return [];
+    });
   }
-  for (const row of rows) {
-    const column = columns.unused.find((each) => SWITCHED_OFF.test(row.cells[each] ?? ''));
-    if (column === undefined) continue;
-    throw rowError(
-      row,
-      `seems to have a state in ${nameOfColumn(header, column)}, and would count as running. Head that column "state", or add one`,
-    );
+
+  /** A node runs unless one of its state columns says otherwise. */
+  function stateOf(row: Row, cloud?: string): State {
+    const said = statesIn(row, cloud);
+    const off = said.find(({ state }) => state !== 'running');
+    if (off) {
+      const isDisputed = off.role !== 'power' && said.some(({ state }) => state === 'running');
+      if (isDisputed) assume(`Not running by ${named(off.column)}, though another column says running`, row);
+      return off.state;
+    }
+    const elsewhere = unused.find((column) => saysSwitchedOff(row.cells[column] ?? ''));
+    if (elsewhere !== undefined && columns.length === 0) {
+      throw rowError(
+        row,
+        `seems to have a state in ${named(elsewhere)}, and would count as running. Head that column "state", or add one`,
+      );
+    }
+    if (elsewhere !== undefined) assume(`Counted as running, though ${named(elsewhere)} may say otherwise`, row);
+    else if (said.length === 0 && columns.length > 0) assume('Counted as running, for want of a state', row);
+    return 'running';
   }
-  return columns.unused.length > 0 ? ['No column is headed "state", so every node counts as running.'] : [];
+
+  const notes = () =>
+    columns.length === 0 && unused.length > 0
+      ? ['No column is headed "state", so every node counts as running.']
+      : [...assumed].map(([what, { rows, firstLine }]) => `${what}: ${plural(rows, 'row')}, from line ${firstLine}.`);
+
+  return { stateOf, notes };
 }

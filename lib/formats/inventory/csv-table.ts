@@ -26,7 +26,7 @@ function occursMoreThan(max: number, char: string, text: string): boolean {
 /** Without the padding, and the `'` or `="…"` that keeps a spreadsheet from taking an id for a number. */
 const cleanCell = (cell: string) =>
   cell
-    .replace(/[\u200b\u200e\u200f\ufeff]/g, '')
+    .replace(/[\0\u200b\u200e\u200f\ufeff]/g, '')
     .trim()
     .replace(/^'|^="(.*)"$/, '$1');
 

@@ -2,13 +2,14 @@ import { time } from '@/lib/report/fields';
 
 type Order = 'day-first' | 'month-first';
 
+// An offset may follow "GMT", and its zone's name may follow it: `GMT+1`, `+0100 CET`, `GMT+0100 (Central European Time)`.
 const CLOCK =
-  /(?:^|[T ,]+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?(?: UTC)?$/i;
+  /(?:^|[T,\s]+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s?([AP]M)?\s?\(?(?:Z|UTC|GMT)?(?:\s?([-+−])(\d\d?)(?::?(\d\d))?(?: [A-Z]{3,5}| \([A-Z ]+\))?)?\)?$/i;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/;
 const YEAR_LAST = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)$/;
 const NAMED_MONTH = /^(?:(\d\d?)[ -]([a-z]{3,9})\.?|([a-z]{3,9})\.? (\d\d?)),?[ -](\d{4}|\d\d)$/i;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
-const MAX_LENGTH = 64;
+const MAX_LENGTH = 80;
 
 const datePart = (text: string) => text.slice(0, MAX_LENGTH).replace(CLOCK, '');
 
@@ -39,9 +40,10 @@ export function timeReader(column: string[]): (text: string) => string | undefin
   return (text) => {
     const [year, month, day] = (text.length <= MAX_LENGTH && readDate(datePart(text), order)) || [];
     if (!year) return undefined;
-    const [, hours = '0', minutes, seconds, fraction = '0', half, zone = ''] = CLOCK.exec(text) ?? [];
+    const [, hours = '0', minutes, seconds, fraction = '0', half, sign, offsetHours, offsetMinutes] =
+      CLOCK.exec(text) ?? [];
     const hour = half ? (Number(hours) % 12) + (half.toUpperCase() === 'PM' ? 12 : 0) : hours;
-    const offset = /^[+-]/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(3).replace(':', '') || '00'}` : 'Z';
+    const offset = sign ? `${sign === '+' ? '+' : '-'}${twoDigits(offsetHours)}:${twoDigits(offsetMinutes)}` : 'Z';
     const date = `${String(year).padStart(4, '20')}-${twoDigits(month)}-${twoDigits(day)}`;
     return time.safeParse(`${date}T${twoDigits(hour)}:${twoDigits(minutes)}:${twoDigits(seconds)}.${fraction}${offset}`)
       .data;

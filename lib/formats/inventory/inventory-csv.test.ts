@@ -44,6 +44,7 @@ test.each(
     'other headings': SAMPLE.replace(/.*/, 'Instance ID,NAME,Status,Created at (UTC),Platform,Location,Label: role'),
     'headings in capitals': SAMPLE.replace(/.*/, (header) => header.toUpperCase()),
     'other columns': SAMPLE.replaceAll('\n', ',hunter2\n').replace('hunter2', 'password'),
+    'padding with NUL': SAMPLE.replace('web-1', 'web-1\0'),
     'two exports joined': SAMPLE + SAMPLE,
     'an id kept as text': SAMPLE.replace('7346283746283746281', '="7346283746283746281"'),
     "a cloud's words for states": SAMPLE.replace('running', 'ACTIVE').replace('stopped', 'VM deallocated'),
@@ -85,13 +86,53 @@ test.each([
 });
 
 test.each([
-  ['id,state,Owner,,Empty,state\na,on,kim,x,,off', [/not used: "Owner", column 4 and "state"\./]],
+  ['id,state,Owner,,Empty,id\na,on,kim,x,,b', [/not used: "Owner", column 4 and "id"\./]],
+  ['Workload,Host\na,hv1\nb,HV1\nc,hv1', [/^Merged.*: 2 rows \("HV1" and "hv1"\)/, /"Workload"/, /every node/]],
+  ['id,state\na,on\nb,terminated\nc,deleted', [/^Left out, as deleted.*: 2 rows \("b" and "c"\)/]],
+  ['name,state\na,on\ntotal-1,\nTotal: 2', [/^Left out, as a total: 1 row, from line 4/, /want of a state/]],
+  ['id,State,Status\na,Active,Stopped', [/^Not running by "Status".*: 1 row, from line 2/]],
+  ['id,State,Status\na,on,Running\nb,on,Patching', [/^A word in "Status".*: 1 row, from line 3/]],
+  ['id,State,Backup status\na,on,Stopped', [/not used/, /running, though "Backup status" may say otherwise/]],
+  ['id,state,Power (W)\na,on,450', [/not used: "Power \(W\)"/]],
   ['id,Strom\na,aus', [/not used: "Strom"\./, /every node counts as running/]],
   ['id,state\na,off\nb,\nc,Unknown', [/running, for want of a state: 2 rows, from line 3/]],
   ['id,state,Platform,Cloud\na,on,Linux/UNIX,prod-eu', [/not used: "Platform" and "Cloud"/]],
   [`id,state${',x'.repeat(30)}\na,on${',1'.repeat(30)}`, [/"x" and 5 others\./]],
 ])('%#: says what it left out or assumed', (file, notes) => {
   expect(imported(inventoryCsv, file).notes).toEqual(notes.map((note) => expect.stringMatching(note)));
+});
+
+test.each([
+  ['Instance,Host,State\nvm1,hv1,running\nvm2,hv1,stopped', ['vm1 running', 'vm2 stopped']],
+  ['VM,Host name\nvm1,hv1\nvm2,hv1', ['vm1 running', 'vm2 running']],
+  ['Host,Instance\nh1,t3.micro\nh2,t3.micro', ['h1 running', 'h2 running']],
+  ['Instance,Host\nvm1,hv1', ['vm1 running']],
+  ['id,state,Power (W)\na,running,#REF!', ['a running']],
+  ['Host,Server\nhv1,vm1\nhv1,vm2', ['vm1 running', 'vm2 running']],
+  ['Name,Instance\nweb,i-0a1b2c3d\nweb,i-0a1b2c3e', ['i-0a1b2c3d running', 'i-0a1b2c3e running']],
+  ['name,status,zone\ngc1,TERMINATED,us-east1-b\nec1,terminated,us-east-1b', ['gc1 stopped']],
+  ['name,status,location\ngc1,TERMINATED,europe-west4', ['gc1 stopped']],
+  ['id,State,VM Power\na,Active,Powered Off\nb,Active,Powered On', ['a stopped', 'b running']],
+  ['id,State,Status\na,Active,Stopped\nb,Stopped,Active\nc,Active,OK', ['a stopped', 'b stopped', 'c running']],
+  ['id,State,Status\na,Texas,Stopped', ['a stopped']],
+  ['id,Status\na,Stopped (deallocated)\nb,Running (2 alerts)\nc,Up (Paused)', ['a stopped', 'b running', 'c stopped']],
+  ['id,state,Power (W)\na,running,450\nb,stopped,0', ['a running', 'b stopped']],
+  ['id,Power,Status\na,1.2 kW,running\nb,n/a,stopped', ['a running', 'b stopped']],
+])('the nodes of %j', (file, nodes) => {
+  expect(nodesOf(file).map(({ subject, state }) => `${subject} ${state}`)).toEqual(nodes);
+});
+
+test('every row is a node, or is counted in a note', () => {
+  const state = fc.constantFrom('running', 'Stopped (deallocated)', 'terminated', 'deleted', '');
+  const row = fc.tuple(fc.constantFrom('a', 'A', 'b', 'c'), state, state, fc.constantFrom('us-east1-b', 'nova'));
+  fc.assert(
+    fc.property(fc.array(row), (rows) => {
+      const { nodes, notes = [] } = imported(inventoryCsv, ['name,State,Status,zone', ...rows].join('\n'));
+      const counted = notes.map((note) => Number(/^(?:Merged|Left out).*?: (\d+) row/.exec(note)?.[1] ?? 0));
+      expect(counted.reduce((sum, count) => sum + count, nodes.length)).toBe(rows.length);
+    }),
+    { seed: 6, numRuns: 500 },
+  );
 });
 
 test("a word that clouds use differently is read as the row's cloud means it", () => {
@@ -105,6 +146,12 @@ test("a word that clouds use differently is read as the row's cloud means it", (
 
 test.each([
   ['2026-02-27 09:30', '2026-02-27T09:30'],
+  ['2026/01/31 10:00 GMT+1', '2026-01-31T09:00'],
+  ['2026/01/31 10:00 UTC-05:00', '2026-01-31T15:00'],
+  ['2026/01/31 10:00 GMT+5:30', '2026-01-31T04:30'],
+  ['2026-01-31 10:00:00 +0100 CET', '2026-01-31T09:00'],
+  ['Jan 31 2026 10:00:00 GMT+0100 (Central European Standard Time)', '2026-01-31T09:00'],
+  ['1/31/2026 10:00\u202fPM (UTC)', '2026-01-31T22:00'],
   ['2026/2/27', '2026-02-27T00:00'],
   ['2026-02-27 10:30:00+0100', '2026-02-27T09:30'],
   ['03.02.2026 09:30', '2026-02-03T09:30'],
@@ -122,6 +169,7 @@ test.each([
   ['', /no header row/],
   ['web-1,running\n', /no header row/],
   ['id,created\na,03/02/2026', /Line 2 .*day or month first/],
+  ['id,created\na,2026-02-03 10:00 CST', /Line 2 .*unreadable/],
   ['id,created\na,2026-02-30', /Line 2 .*unreadable/],
   ['id,state\n\na,sleepy', /Line 3 has an unknown state/],
   ['id,state,Power\na,active,4', /Line 2 has an unknown state in "Power"/],

@@ -1,14 +1,12 @@
 import { plural } from '@/lib/text/wording';
 import { FormatError, type ImportOptions } from '../format';
 import { headerScore, plainHeading, readColumns, unusedNote } from './csv-columns';
-import { stateOf, statelessNote } from './csv-states';
+import { stateIn } from './csv-state-words';
+import { stateReader } from './csv-states';
 import { type Row, readTable, rowError } from './csv-table';
 import { timeReader } from './csv-times';
 import { type Instance, inventoryFormat, type Page } from './listing';
-import { agentPlatform, fromProviderId } from './places';
-
-/** A UUID, or an id of EC2. Case means nothing in these, and the agent sends them in lower case. */
-const CLOUD_ID = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|i-[\da-f]{8,})$/i;
+import { CLOUD_ID, agentPlatform, fromProviderId, isGcpPlace } from './places';
 
 /** A spreadsheet keeps 15 digits of a number, and Google's ids have up to 20. */
 function refuseRoundedIds(rows: Row[], idOf: (row: Row) => string) {
@@ -24,16 +22,30 @@ function identify(id: string, isSubject: boolean): Pick<Instance, 'id' | 'name' 
   return provider.id || provider.name ? provider : { id: CLOUD_ID.test(id) ? id.toLowerCase() : id };
 }
 
+/** A spreadsheet's sum of the rows above it. */
+const isTotal = ({ cells }: Row) =>
+  /^(?:grand |sub-?)?totals?(?:$|[: ])/i.test(cells.find(Boolean) ?? '') && !cells.some((cell) => stateIn(cell));
+
+const totalsNote = (totals: Row[]) =>
+  totals.slice(0, 1).map(({ line }) => `Left out, as a total: ${plural(totals.length, 'row')}, from line ${line}.`);
+
+/** Whose words a row's state is in. */
+function cloudOf({ platform, zone, region }: Record<string, string | undefined>): string | undefined {
+  return agentPlatform(platform ?? '') ?? ([zone, region].some(isGcpPlace) ? 'gcp' : undefined);
+}
+
 function readPage(file: Uint8Array, options: ImportOptions): Page {
   const table = readTable(file, headerScore);
   if (!table) throw new FormatError('The file has no header row with a column "id" or "name".');
-  const { header, rows } = table;
+  const { header } = table;
+  const rows = table.rows.filter((row) => !isTotal(row));
   const columns = readColumns(header, rows);
   const cell = (column: number) => (row: Row) => row.cells[column] ?? '';
   const [idOf, nameOf, createdOf] = [cell(columns.at.id), cell(columns.at.name), cell(columns.at.createdAt)];
   const isSubject = plainHeading(idOf(header)) === 'subject';
   const width = header.cells.findLastIndex(Boolean) + 1;
   const readTime = timeReader(rows.map(createdOf));
+  const states = stateReader(header, columns);
   refuseRoundedIds(rows, idOf);
 
   const instances = rows.map((row): Instance => {
@@ -55,10 +67,16 @@ function readPage(file: Uint8Array, options: ImportOptions): Page {
     const given = columns.labels.map(([name, column]) => [name, row.cells[column]]).filter(([, value]) => value);
     const labels = { ...identity.labels, ...Object.fromEntries(given) };
     labels.platform &&= agentPlatform(labels.platform) ?? labels.platform;
-    const state = stateOf(row, header, columns, labels.platform ?? options.labels.platform);
+    const state = states.stateOf(
+      row,
+      cloudOf({ ...options.labels, ...labels, platform: labels.platform ?? options.labels.platform }),
+    );
     return { id: identity.id, name: identity.name ?? nameOf(row), createdAt, state, labels };
   });
-  return { instances, notes: [...unusedNote(header, columns), ...statelessNote(header, rows, columns)] };
+  return {
+    instances,
+    notes: [...totalsNote(table.rows.filter(isTotal)), ...unusedNote(header, columns), ...states.notes()],
+  };
 }
 
 export const inventoryCsv = inventoryFormat({

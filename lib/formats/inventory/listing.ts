@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { observedText, time } from '@/lib/report/fields';
-import type { ListedNode } from '@/lib/report/inventory';
+import { type ListedNode, MAX_INVENTORY_NOTES } from '@/lib/report/inventory';
 import { normalizeLabels } from '@/lib/report/labels';
+import { clip, listOf, plural } from '@/lib/text/wording';
 import { type Format, FormatError, type ImportOptions } from '../format';
 import { type Located, requireValues } from '../read/json';
 import { expectShape } from '../read/shape';
@@ -66,15 +67,42 @@ function toNode({ id, name, createdAt, state, labels = {} }: Instance, platform?
   ];
 }
 
+const keyOf = ({ subject, subjectIsName }: ListedNode) => (subjectIsName ? subject.toLowerCase() : subject);
+
 /** A node that is listed twice counts once, and as stopped if either says so. */
 export function distinctNodes(nodes: ListedNode[]): ListedNode[] {
   const bySubject = new Map<string, ListedNode>();
   for (const node of nodes) {
-    const key = node.subjectIsName ? node.subject.toLowerCase() : node.subject;
+    const key = keyOf(node);
     const earlier = bySubject.get(key);
     if (!earlier || (earlier.state === 'running' && node.state === 'stopped')) bySubject.set(key, node);
   }
   return [...bySubject.values()];
+}
+
+const MAX_NAMED = 5;
+
+function someOf(names: string[]): string {
+  const distinct = [...new Set(names)];
+  const shown = distinct.slice(0, MAX_NAMED).map((name) => `"${clip(name, 64)}"`);
+  return listOf(distinct.length > MAX_NAMED ? [...shown, plural(distinct.length - MAX_NAMED, 'other')] : shown);
+}
+
+/** Says what `distinctNodes` merges. They may be different machines, under a column that does not tell them apart. */
+export function mergedNote(nodes: ListedNode[]): string[] {
+  const seen = new Set<string>();
+  const repeats = nodes.filter((node) => seen.size === seen.add(keyOf(node)).size);
+  if (repeats.length === 0) return [];
+  return [
+    `Merged with an earlier one of the same id or name: ${plural(repeats.length, 'row')} ` +
+      `(${someOf(repeats.map(({ subject }) => subject))}). If they are different nodes, list each with its own id.`,
+  ];
+}
+
+function leftOutNote(instances: Instance[]): string[] {
+  const gone = instances.filter(({ state }) => state === 'gone').map(({ id, name }) => id || name || '');
+  if (gone.length === 0) return [];
+  return [`Left out, as deleted or not yet created: ${plural(gone.length, 'row')} (${someOf(gone)}).`];
 }
 
 export interface Page {
@@ -111,10 +139,11 @@ export const inventoryFormat = ({ name, description, platform, pages: readPages 
     }
     const pages = readPages(file, options);
     refusePart(pages, options);
-    const nodes = distinctNodes(
-      pages.flatMap(({ instances }) => instances.flatMap((each) => toNode(each, options.labels.platform))),
-    );
-    const notes = pages.flatMap((page) => page.notes ?? []);
+    const instances = pages.flatMap((page) => page.instances);
+    const listed = instances.flatMap((each) => toNode(each, options.labels.platform));
+    const nodes = distinctNodes(listed);
+    const ofPages = pages.flatMap((page) => page.notes ?? []);
+    const notes = [...mergedNote(listed), ...leftOutNote(instances), ...ofPages].slice(0, MAX_INVENTORY_NOTES);
     return { kind: 'inventory', ...(platform && { labels: { platform } }), nodes, ...(notes.length > 0 && { notes }) };
   },
 });

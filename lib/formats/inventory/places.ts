@@ -7,6 +7,12 @@ export const awsPlace = (zone?: string | null) => ({ zone, region: /^[a-z-]{1,30
 
 export const gcpPlace = (zone?: string | null) => ({ zone, region: /^[a-z]{1,30}-[a-z]+\d+/i.exec(zone ?? '')?.[0] });
 
+/** A UUID, or an id of EC2. Case means nothing in these, and the agent sends them in lower case. */
+export const CLOUD_ID = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|i-[\da-f]{8,})$/i;
+
+/** Google's regions and zones, such as `us-east1-b`, have no dash before the number, unlike those of other clouds. */
+export const isGcpPlace = (place?: string | null) => /^[a-z]+-[a-z]{4,}\d+(?:-[a-z])?$/i.test(lastSegment(place) ?? '');
+
 const PLATFORMS = Object.entries({
   aws: /^(?:aws|ec2|amazon(?: ec2| web services)?)$/i,
   azure: /^(?:microsoft )?azure$/i,
