@@ -1,21 +1,27 @@
 import { ANY_KEY, type Key, keyIn, lookupAt } from './key';
+import type { Part } from './reads';
+import { filesOfTasks } from './tasks';
 import type { Expression, Template } from './template';
 import { type Span, is, itemsAt } from './tokens';
 
 export interface Include {
-  at: number;
-  /** Any of these may be the one that is used. */
+  line: number;
+  /** Any of these may be the one that is used. One that ends in `/` is all the files of a folder. */
   names: Key[];
-  /** Rendering fails without it. */
-  isRequired: boolean;
+  /** What to call it, if not by its names. */
+  title?: string;
+  /** Why its names are not known. */
+  problem?: string;
+  /** Rendering fails without it; or it may be somewhere else; or it need not exist. */
+  ifMissing: 'failure' | 'doubt' | 'nothing';
   /** Its variables are known to the template that imports it, under other names. */
   isModule?: boolean;
 }
 
-const FILE_OF_TASK =
-  /\b(?:(?:include_tasks|import_tasks|import_playbook|include_vars):(?:\s{1,80}file:)? {1,80}["']?([^\s"']{1,1000})|src(?:: {1,80}|=)["']?([^\n"']{1,1000}\.j2)\b)/g;
+/** Wherever it stands, as in a list of variables that a task loops over. */
+const NAMED_TEMPLATE = /\bsrc(?:: {1,80}|=)["']?([^\n"']{1,1000}\.j2)\b/g;
 
-function includeStatement({ tokens, isStatement, within }: Expression): Include[] {
+function includeStatement({ tokens, isStatement, within }: Expression, { lineAt }: Template): Include[] {
   const [keyword, first] = tokens;
   if (!isStatement || !keyword || !first || !is(keyword, 'include', 'import', 'from', 'extends')) return [];
   const stop = tokens.findIndex(
@@ -25,29 +31,39 @@ function includeStatement({ tokens, isStatement, within }: Expression): Include[
   const spans = first.closedAt === end - 1 ? itemsAt(tokens, 1) : [[1, end] satisfies Span];
   return [
     {
-      at: keyword.at,
+      line: lineAt(keyword.at),
       names: spans.map((span) => keyIn(tokens, span)),
-      isRequired: !within && !is(tokens[end], 'ignore'),
+      ifMissing: within || is(tokens[end], 'ignore') ? 'doubt' : 'failure',
       isModule: is(keyword, 'import', 'from'),
     },
   ];
 }
 
-const templateLookups = ({ tokens }: Expression): Include[] =>
-  tokens.flatMap(
-    ({ at }, index) =>
-      lookupAt(tokens, index, 'template')?.terms.map((name) => ({ at, names: [name], isRequired: false })) ?? [],
+const templateLookups = ({ tokens }: Expression, { lineAt }: Template): Include[] =>
+  tokens.flatMap(({ at }, index) =>
+    (lookupAt(tokens, index, 'template')?.terms ?? []).map((name) => ({
+      line: lineAt(at),
+      names: [name],
+      ifMissing: 'doubt',
+    })),
   );
 
-const filesOfTasks = (plain: string): Include[] =>
-  [...plain.matchAll(FILE_OF_TASK)].map(({ 1: tasks, 2: template, index }) => {
-    const name = tasks ?? template ?? '';
-    return { at: index, names: [name.includes('{{') ? ANY_KEY : name], isRequired: false };
-  });
+const namedTemplates = ({ plain, lineAt }: Template): Include[] =>
+  [...plain.matchAll(NAMED_TEMPLATE)].map(({ 1: name = '', index }) => ({
+    line: lineAt(index),
+    names: [name.includes('{{') ? ANY_KEY : name],
+    ifMissing: 'doubt',
+  }));
 
-/** The files that are rendered with a template's variables. */
-export const includesIn = ({ expressions, plain }: Template): Include[] => [
-  ...expressions.flatMap(includeStatement),
-  ...expressions.flatMap(templateLookups),
-  ...filesOfTasks(plain),
-];
+/** The files that are rendered with a part's variables. */
+export function includesIn(part: Part): Include[] {
+  const { template } = part;
+  return [
+    ...template.expressions.flatMap((each) => [
+      ...includeStatement(each, template),
+      ...templateLookups(each, template),
+    ]),
+    ...filesOfTasks(part),
+    ...namedTemplates(template),
+  ];
+}

@@ -30,7 +30,7 @@ interface Mention {
   index: number;
 }
 
-export const placeOf = ({ path, template }: Part, offset: number) => `${path}:${template.lineAt(offset)}`;
+const placeOf = ({ path, template }: Part, offset: number) => `${path}:${template.lineAt(offset)}`;
 
 function mentionsByName(parts: Part[]): Map<string, Mention[]> {
   const mentions = new Map<string, Mention[]>();
