@@ -13,11 +13,9 @@ export type Verdict = (typeof VERDICTS)[number];
 const bootCounts = z.object({
   booted: z.int(),
   stuck: z.int().meta({ description: 'Stuck or failed.' }),
-  unknown: z
-    .int()
-    .meta({
-      description: 'No boot report, one of a boot that is still young, or booted but unreported or in a silent region.',
-    }),
+  unknown: z.int().meta({
+    description: 'No boot report, one of a boot that is still young, or booted but unreported or in a silent region.',
+  }),
   unreported: z.int().meta({ description: 'Never reported, or silent. None of these counts as booted.' }),
   userDataMissed: z.int(),
   slow: z.int(),
