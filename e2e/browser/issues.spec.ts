@@ -118,5 +118,5 @@ test('the overview and an issue load no more issues than they show, and evidence
     .getByRole('region', { name: 'Evidence' })
     .getByRole('link', { name: `${scope}-r0-vm` })
     .click();
-  await expect(page).toHaveURL(`/nodes/view?subject=${scope}-r0-vm`);
+  await expect(page).toHaveURL(`/nodes/view?subject=${scope}-r0-vm&scope=${scope}`);
 });

@@ -14,7 +14,7 @@ test('inventories give every node once', () => {
     kind: 'inventory',
     nodes: subjects.map((subject) => ({ subject, state: 'running' })),
   });
-  expect(mergeBodies([inventory('a', 'b'), inventory('b', 'c')])).toEqual([inventory('a', 'b', 'c')]);
+  expect(mergeBodies([inventory('a', 'b'), inventory('b', 'c')])).toMatchObject([inventory('a', 'b', 'c')]);
 });
 
 test.each([
@@ -49,4 +49,15 @@ test('a merged check keeps what limits each file', () => {
     scan({ status: 'partial', files: ['b'], endsAs: 'unreported' }),
   ]);
   expect(checks).toMatchObject([{ files: ['a', 'b'], ignoring: { a: 'x' }, endsAs: 'unreported' }]);
+});
+
+test("merged lists keep each file's notes, and say which nodes were in two", () => {
+  const list = (note) => ({ kind: 'inventory', nodes: [{ subject: 'a', state: 'running' }], notes: [note] });
+  const [{ notes }] = mergeBodies([list('First.'), list('Second.')]);
+  expect(notes).toEqual([expect.stringContaining('1 row ("a")'), 'First.', 'Second.']);
+});
+
+test('plans of two states are two runs', () => {
+  const plans = [['1'], ['2']].map((sample) => ({ ...scan({ status: 'complete' }), sample }));
+  expect(mergeBodies(plans)).toHaveLength(2);
 });

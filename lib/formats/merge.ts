@@ -1,7 +1,8 @@
+import { MAX_INVENTORY_NOTES } from '@/lib/report/inventory';
 import type { Labels } from '@/lib/report/labels';
 import type { ScanCheck, ScanStatus } from '@/lib/report/scan';
 import type { ReportBody } from './format';
-import { distinctNodes } from './inventory/listing';
+import { distinctNodes, mergedNote } from './inventory/listing';
 import { worstOfEach } from './scan/outcome';
 
 const distinct = <Item>(items: (Item | null | undefined)[]) => [...new Set(items.filter((item) => item != null))];
@@ -55,6 +56,13 @@ function mergeScans(scans: ReportBody<'scan'>[]): ReportBody<'scan'> {
   };
 }
 
+function mergeLists(lists: ReportBody<'inventory'>[]): ReportBody<'inventory'> {
+  const nodes = lists.flatMap((list) => list.nodes);
+  const notes = distinct([...mergedNote(nodes), ...lists.flatMap((list) => list.notes ?? [])]);
+  const noted = notes.length > 0 && { notes: notes.slice(0, MAX_INVENTORY_NOTES) };
+  return { ...lists[0], kind: 'inventory', nodes: distinctNodes(nodes), ...noted };
+}
+
 /**
  * The files of one format and subject as few bodies, for the kinds in which what a report leaves out has a meaning: one
  * inventory, or one scan for each state and set of labels. `given` are the sender's, which win over the files' own.
@@ -67,6 +75,5 @@ export function mergeBodies(bodies: ReportBody[], given: Labels = {}): ReportBod
       JSON.stringify([{ ...given, ...labels, ...given }, sample]);
     return distinct(scans.map(runOf)).map((run) => mergeScans(scans.filter((scan) => runOf(scan) === run)));
   }
-  if (first?.kind !== 'inventory') return undefined;
-  return [{ ...first, nodes: distinctNodes(bodies.flatMap((body) => (body.kind === 'inventory' ? body.nodes : []))) }];
+  return first?.kind === 'inventory' ? [mergeLists(bodies.filter((body) => body.kind === 'inventory'))] : undefined;
 }
