@@ -1,4 +1,4 @@
-import { useAttribution, type Compared } from '@/components/api/attribution';
+import { isComparable, useAttribution, type Compared } from '@/components/api/attribution';
 import { Loaded } from '@/components/ui/loaded';
 import { Panel } from '@/components/ui/panel';
 import { Dotted, placeParts } from '@/components/ui/place';
@@ -48,6 +48,6 @@ function NodeComparison({ issue }: { issue: Issue }) {
   );
 }
 
-/** Only nodes can be compared, and only as they are now, which says nothing about an issue that is over. */
+/** Nodes are compared as they are now, which says nothing about an issue that is over. */
 export const WhyPanel = ({ issue }: { issue: Issue }) =>
-  issue.subject === null && issue.status !== 'resolved' && <NodeComparison issue={issue} />;
+  isComparable(issue) && issue.status !== 'resolved' && <NodeComparison issue={issue} />;

@@ -50,4 +50,7 @@ test('a wrong clock is an issue that says how wrong', async ({ page, api, scope 
   await page.getByRole('link', { name: "A sender's clock is wrong" }).click();
   await expect(page.getByRole('main')).toContainText(/Sender’s clock.*2 h.* behind/);
   await expect(page.getByRole('main')).toContainText('timedatectl');
+  await expect(page.getByRole('region', { name: 'Why' })).toHaveCount(0);
+  await page.getByRole('button', { name: 'Summary' }).click();
+  await expect(page.getByRole('dialog').getByRole('textbox')).toHaveValue(/2 hours behind/);
 });
