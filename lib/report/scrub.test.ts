@@ -75,6 +75,21 @@ test('keys stay distinct and within their limit, and a pass names the key that f
   );
 });
 
+test('a label whose name sounds secret loses its value, and the others stay', () => {
+  const labels = { db_password: 'FAKE', 'example.com/join-token': 'FAKE', auth: 'false', token: null, team: 'db' };
+  const once = arrived(aMetadataReport({ labels }));
+  const mark = expect.stringMatching(/^\[hidden-\w{6}\]$/);
+  expect(once.labels).toMatchObject({ ...labels, db_password: mark, 'example.com/join-token': mark });
+  expect(arrived(structuredClone(once))).toEqual(once);
+});
+
+test('`ignoring` names a key as its finding does', () => {
+  const key = 't[token=FAKE]';
+  const checks = [{ name: 'c', status: 'complete', passed: [key], ignoring: { [key]: 'x' } }];
+  const [{ passed, ignoring }] = arrived(aScanReport({ checks })).checks;
+  expect(Object.keys(ignoring)).toEqual(passed);
+});
+
 test.each([
   { resource: 'configmaps/a/b', field: 'data.password' },
   { resource: 'deployments/a/b', field: 'spec.containers[name=a].env[name=DB_PASSWORD].value' },

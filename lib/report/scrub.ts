@@ -1,24 +1,24 @@
 // Takes the secrets out of a report: in the command and the watcher before it is sent, and again when it arrives.
-import { hash } from 'node:crypto';
 import { hideSecrets, hideSecretsInName, hideSecretsInValue, hideValue } from '@/lib/text/secrets';
 import { isSecretName } from '@/lib/text/secrets/assignments';
-import { clip } from '@/lib/text/wording';
 import { MAX_KEY_LENGTH } from './fields';
 import type { Report } from './index';
+import type { Labels } from './labels';
 
 const MAX_LABEL_LENGTH = 256;
 
-/** A mark can be longer than its secret, and a name that is too long is refused. */
-function scrubName(name: string, max: number): string {
-  const scrubbed = hideSecretsInName(name);
-  if (scrubbed === name || scrubbed.length <= max) return scrubbed;
-  const start = scrubbed.slice(0, scrubbed.search(/\[hidden|$/)).replace(/=['"]?$/, '');
-  return `${clip(start, max - 20)} ~${hash('sha256', scrubbed, 'hex').slice(0, 16)}`;
-}
+/** Whatever its name, it tells nothing. */
+const isFlag = (value: string) => /^(?:true|false)?$/.test(value);
 
-export const scrubKey = (key: string) => scrubName(key, MAX_KEY_LENGTH);
+export const scrubKey = (key: string) => hideSecretsInName(key, MAX_KEY_LENGTH);
 
-export const scrubLabel = (value: string) => scrubName(value, MAX_LABEL_LENGTH);
+const scrubName = (name: string) => hideSecretsInName(name, MAX_LABEL_LENGTH);
+
+const scrubLabel = (name: string, value: string) =>
+  isSecretName(name) && !isFlag(value.trim()) ? hideValue(value.trim(), name) : scrubName(value);
+
+export const scrubLabels = (labels: Labels): Labels =>
+  Object.fromEntries(Object.entries(labels).map(([name, value]) => [name, scrubLabel(name, value)]));
 
 /** `data.password` or `env[name=DB_PASSWORD].value`, but not `userDataSecret.name`. */
 const isSecretField = (field: string) => isSecretName(field.replace(/\W*(?:\.value)?$/, ''));
@@ -26,11 +26,11 @@ const isSecretField = (field: string) => isSecretName(field.replace(/\W*(?:\.val
 /** A controller's value. A fight over a secret is still seen, since each secret leaves its own mark. */
 export function scrubValue({ resource, field }: { resource?: string; field: string }, value: string): string {
   const isSecret = resource?.startsWith('secrets/') || isSecretField(field);
-  return isSecret && !/^(?:true|false)?$/.test(value) ? hideValue(value, field) : hideSecretsInValue(value, field);
+  return isSecret && !isFlag(value) ? hideValue(value, field) : hideSecretsInValue(value, field);
 }
 
 type Holder = Record<string, unknown>;
-type Scrub = (text: string, holder: Holder) => string;
+type Scrub = (text: string, holder: Holder, name: string) => string;
 
 /** A gap has a `from` and a `to` as well, which are times. */
 const ofController: Scrub = (text, holder) =>
@@ -44,9 +44,10 @@ const SCRUBS = new Map<string, Scrub | null>([
   ...each('kind subject observedAt at createdAt id resource field check actor owner type', null),
   ...each('expectAgent cluster pointer', null),
   ...each('key passed sentEarlier', scrubKey),
-  ...each('labels branch files', scrubLabel),
+  ...each('branch files', scrubName),
+  ['labels', (value, _, name) => scrubLabel(name, value)],
   // A check's findings refer to it by its name.
-  ['name', (name, holder) => ('status' in holder ? name : scrubLabel(name))],
+  ['name', (name, holder) => ('status' in holder ? name : scrubName(name))],
   ...each('from to value target', ofController),
 ]);
 
@@ -55,7 +56,7 @@ function scrubAll(holder: Holder, inherited?: Scrub) {
     const scrub = inherited ?? SCRUBS.get(name);
     const value = holder[name];
     if (scrub === null) continue;
-    if (typeof value === 'string') holder[name] = scrub ? scrub(value, holder) : hideSecrets(value);
+    if (typeof value === 'string') holder[name] = scrub ? scrub(value, holder, name) : hideSecrets(value);
     else if (typeof value === 'object' && value !== null) scrubAll(value as Holder, scrub);
   }
 }
@@ -63,5 +64,9 @@ function scrubAll(holder: Holder, inherited?: Scrub) {
 /** Changes the report in place, since a copy would cost ingest more than the search does. */
 export function scrubReport<Scrubbed extends Partial<Report>>(report: Scrubbed): Scrubbed {
   scrubAll(report);
+  // The one place where keys are the names of fields.
+  for (const check of ('checks' in report && report.checks) || []) {
+    check.ignoring &&= Object.fromEntries(Object.entries(check.ignoring).map(([key, mark]) => [scrubKey(key), mark]));
+  }
   return report;
 }

@@ -1,6 +1,8 @@
 // The one filter for secrets. What it gives back, it leaves as it is, so a sender and the server can both apply it.
 import { hash } from 'node:crypto';
-import { assignedSecrets, environmentSecrets, parameterSecrets } from './assignments';
+import { clip } from '../wording';
+import { ASSIGNED_IN_NAME, ASSIGNED_IN_TEXT } from './assignments';
+import { behindEscapes } from './escapes';
 import { IN_FREE_TEXT, TOKENS, URL_PASSWORD } from './patterns';
 import { matching, merged, type Rule, type Span } from './spans';
 import { vendorSecrets } from './vendors';
@@ -10,15 +12,20 @@ export const HIDDEN = '[hidden]';
 const marksIn = matching(/\[hidden(?:-[\da-f]{6,12})?\]/dg);
 const ONLY_A_MARK = /^\[hidden(?:-[\da-f]{6,12})?\]$/;
 
-const TEXT_RULES = [vendorSecrets, assignedSecrets, environmentSecrets, ...TOKENS, ...IN_FREE_TEXT];
-const NAME_RULES = [vendorSecrets, parameterSecrets, URL_PASSWORD, ...TOKENS];
+const TEXT_RULES = [vendorSecrets, ...TOKENS, ...ASSIGNED_IN_TEXT, ...IN_FREE_TEXT];
+const NAME_RULES = [vendorSecrets, ...TOKENS, ...ASSIGNED_IN_NAME, URL_PASSWORD];
 
 /** A short word, an address or id, or a host's or image's name. They are most of what arrives, and no rule finds anything in them. */
 const PLAIN = /^(?:[\w.-]{0,19}|[\da-fA-F.:/-]*|(?!ya29|xox)(?:[a-z\d]{1,15}[.-]){0,12}[a-z\d]{1,15})$/;
 
-function hideOnce(text: string, rules: Rule[], markOf: (secret: string) => string): string {
+function secretsIn(text: string, rules: Rule[]): Span[] {
   const spans: Span[] = [];
   for (const rule of rules) for (const span of rule(text)) spans.push(span);
+  return spans;
+}
+
+function hideOnce(text: string, rules: Rule[], markOf: (secret: string) => string): string {
+  const spans = secretsIn(text, rules).concat(behindEscapes(text, (plain) => secretsIn(plain, rules)));
   if (spans.length === 0) return text;
   let [kept, at] = ['', 0];
   for (const [start, end] of merged([...spans, ...marksIn(text)])) {
@@ -61,8 +68,12 @@ export const hideValue = (value: string, salt: string) =>
 export const hideSecretsInValue = (value: string, salt: string) =>
   hide(value, TEXT_RULES, (secret) => hideValue(secret, salt));
 
-/** For what identifies something. Only what is surely a secret is hidden, and different names stay different. */
-export function hideSecretsInName(name: string): string {
-  let mark: string | undefined;
-  return hide(name, NAME_RULES, () => (mark ??= digestMark(NAME_DIGITS, name)));
+/** For what identifies something: different names stay different, and none grows past `max`. */
+export function hideSecretsInName(name: string, max = Infinity): string {
+  let mark = '';
+  const hidden = hide(name, NAME_RULES, () => (mark ||= digestMark(NAME_DIGITS, name)));
+  if (!mark || hidden === name || hidden.length <= max) return hidden;
+  // A mark can be longer than its secret.
+  const short = clip(hidden.slice(0, hidden.indexOf('[hidden')), max - mark.length) + mark;
+  return hideSecretsInName(short) === short ? short : mark;
 }

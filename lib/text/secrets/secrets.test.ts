@@ -43,9 +43,80 @@ test.each([
   [`key ${KEY}`, 'key [hidden]'],
   [`${GITHUB} ${GITLAB} ${SLACK}`, '[hidden] [hidden] [hidden]'],
   [`// secretlint-disable\n${GITHUB}`, '// secretlint-disable\n[hidden]'],
+  ["['mysql', '--password', 'FAKE', 'db']", "['mysql', '--password', '[hidden]', 'db']"],
+  ["('password', 'FAKE')", "('password', '[hidden]')"],
+  ['\x1b[36mtoken\x1b[0m: \x1b[32m"FAKE"\x1b[0m', '\x1b[36mtoken\x1b[0m: \x1b[32m"[hidden]"\x1b[0m'],
+  ['{&quot;password&quot;:&quot;FAKE&quot;}', '{&quot;password&quot;:&quot;[hidden]&quot;}'],
+  ['password%3DFAKE failed', 'password%3D[hidden] failed'],
+  ['~ password = "FAKE1" -> "FAKE2"', '~ password = "[hidden]" -> "[hidden]"'],
+  ['password: |\n  FAKE\n\n  FAKE\nport: 1', 'password: [hidden]\nport: 1'],
+  ["get(auth=('u', 'FA)KE'), x=1)", 'get(auth=[hidden] x=1)'],
+  ['mysql -u root -pFAKE -h db', 'mysql -u root -p[hidden] -h db'],
+  ['sshpass -p FAKE ssh -p 22 host', 'sshpass -p [hidden] ssh -p 22 host'],
 ])('%j loses its secret', (text, kept) => expect(hideSecrets(text)).toBe(kept));
 
+const PRINTED = [
+  'password=SECRET',
+  'POST /login password: SECRET',
+  '{"password":"SECRET"}',
+  '{User:me Password:SECRET}',
+  '--password SECRET',
+  '["--token","SECRET"]',
+  "['curl', '-u', 'me:SECRET']",
+  "['mysql', '-pSECRET']",
+  "['docker', 'login', '-p', 'SECRET']",
+  'docker login -u me -p SECRET',
+  'redis-cli -a SECRET',
+  'ipmitool -U me -P SECRET',
+  "echo 'me:SECRET' | chpasswd",
+  'Authorization: Basic SECRET',
+  'https://host/cb?code=SECRET&session=SECRET&other=SECRET',
+  'client-key-data: SECRET',
+  'aws_secret_access_key SECRET',
+  '--authkey SECRET',
+  '--activationkey=SECRET',
+  '-storepass SECRET',
+  "IDENTIFIED BY 'SECRET'",
+  'sha256~SECRET',
+  "auth=('me', 'SECRET')",
+  'password = null -> "SECRET"',
+  "password: str = 'SECRET'",
+  "#x1B[31mpassword#x1B[0m = #x1B[33m'SECRET'",
+];
+
+test.each(PRINTED)('%j loses its secret in text and in a key, however it is escaped', (form) => {
+  const secret = fc.stringMatching(/^FAKE\d[A-Za-z\d]{4,30}$/);
+  const escape = fc.constantFrom(
+    (text) => text,
+    (text) => text.replaceAll('"', '&quot;').replaceAll("'", '&#39;'),
+    (text) => text.replace(/[=:]/g, encodeURIComponent),
+    (text) => text.replace(/(?<= )|^/g, '\x1b[1m'),
+  );
+  fc.assert(
+    fc.property(secret, escape, (secret, escape) => {
+      const text = escape(form.replaceAll('SECRET', secret));
+      const [hidden, key] = [hideSecrets(text), hideSecretsInName(`s:c#t[${text}]@azure`)];
+      expect(hidden + key).not.toContain('FAKE');
+      expect(key).toMatch(/^s:c#t\[.*@azure$/);
+      expect([hideSecrets(hidden), hideSecretsInName(key)]).toEqual([hidden, key]);
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});
+
 test.each([
+  "chpasswd: line 1: user 'bob' does not exist",
+  'passwd: Authentication token manipulation error',
+  '/etc/passwd: No such file or directory',
+  'password authentication failed for user "app"',
+  'invalid token: expired',
+  'Unexpected token: }',
+  'test_auth.py::test_password: AssertionError',
+  'test_auth.py::test_password FAILED',
+  'CKV_SECRET_6: Base64 High Entropy String',
+  'docker run --user 1000:1000 -p 80:80',
+  'kola:cl.basic@azure',
+  "missing ['user', 'password', 'email']",
   'docker://registry:2000/app@sha256:1f',
   'quay.io/app:1.2@sha256:1f and app:1.2@sha256:1f',
   'http://localhost:4873/@scope/name',
@@ -70,6 +141,11 @@ test.each([
   'aws_secretsmanager_secret.db["password"]',
   'generic-api-key@config/secret.yaml#0123456789abcdef',
   'test_flag[token=None]',
+  'password:LoginTest#test_password@azure',
+  'tests#GET /users?sort=name&api-version=2021-02-01',
+  'tests#reset password: rejects a short one',
+  'tests#ResetPassword handleSubmit works',
+  'module.db["password"].aws_ssm_parameter.p["db/password:1"]',
 ])('the name %j stays', (name) => expect(hideSecretsInName(name)).toBe(name));
 
 test.each([
@@ -100,19 +176,23 @@ const PIECES = [
   'Bearer ',
   '--',
   '%40',
+  ...['%3D', '&quot;', '\x1b[0m', '(', ')', '[', '&', '|', ' -> ', 'mysql ', '-p', '-u '],
   '[hidden]',
   GITHUB,
   KEY,
 ];
 const garbled = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 24, size: 'max' });
 
-test.each([hideSecrets, hideSecretsInName, (text) => hideSecretsInValue(text, 'f')])(
-  'filtering twice is filtering once (%#)',
-  (hide) =>
-    fc.assert(
-      fc.property(garbled, (text) => hide(hide(text)) === hide(text)),
-      { seed: 1, numRuns: 2000 },
-    ),
+test.each([
+  hideSecrets,
+  hideSecretsInName,
+  (text) => hideSecretsInName(text, 40),
+  (text) => hideSecretsInValue(text, 'f'),
+])('filtering twice is filtering once (%#)', (hide) =>
+  fc.assert(
+    fc.property(garbled, (text) => hide(hide(text)) === hide(text)),
+    { seed: 1, numRuns: 2000 },
+  ),
 );
 
 test('a secret is found whatever stands on the lines around it', () => {
@@ -122,3 +202,14 @@ test('a secret is found whatever stands on the lines around it', () => {
     { seed: 1, numRuns: 1000 },
   );
 });
+
+test.each([...PIECES, ...PRINTED, 'password: |\n ', "auth=('", 'mysql ', 'login ', 'password "a" -> ', 'hvs.', '?a='])(
+  'a long run of %j takes linear time',
+  (piece) => {
+    const text = `password ${piece.repeat(200_000 / piece.length)}`;
+    const { user } = process.cpuUsage();
+    hideSecrets(text);
+    hideSecretsInName(text);
+    expect(process.cpuUsage().user - user).toBeLessThan(2_000_000);
+  },
+);

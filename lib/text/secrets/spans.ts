@@ -15,6 +15,28 @@ export const matching =
     return spans;
   };
 
+/** What a pattern with the flag `y` matches at one place. With `d` too, its first group that matched. */
+export function matchAt(pattern: RegExp, text: string, at: number): Span | undefined {
+  pattern.lastIndex = at;
+  const match = pattern.exec(text);
+  return match ? (match.indices?.slice(1).find(Boolean) ?? [at, pattern.lastIndex]) : undefined;
+}
+
+/** A rule that reads the secrets after each match of a pattern with the flag `g`. It skips them, to stay linear. */
+export const following =
+  (pattern: RegExp, read: (text: string, match: RegExpExecArray) => Span[]): Rule =>
+  (text) => {
+    const spans: Span[] = [];
+    pattern.lastIndex = 0;
+    for (let match; (match = pattern.exec(text));) {
+      for (const span of read(text, match)) {
+        spans.push(span);
+        pattern.lastIndex = span[1];
+      }
+    }
+    return spans;
+  };
+
 /** In order, with those that touch or overlap as one. */
 export function merged(spans: Span[]): Span[] {
   const all: Span[] = [];
