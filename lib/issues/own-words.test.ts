@@ -59,3 +59,26 @@ test.each([
 ])('addresses, places and known causes are told (%#)', ([finding], summary) =>
   expect(inOwnWords(finding).summary).toMatch(summary),
 );
+
+test.each([
+  ['privateIpv4', '010.1.1.1'],
+  ['mac', '000D3A0000FF'],
+  ['hostname', 'myVM-01.internal.example'],
+  ['instanceId', 'i-0123456789abcdef0'],
+  ['instanceId', '02aab8a4-74ef-476e-8182-f6d2ba4166a6'],
+  ['region', 'West US 2'],
+  ['zone', 'projects/1/zones/us-east1-b'],
+])('a %s is quoted only if it looks like one, as %s does', (field, value) => {
+  const told = (given) => {
+    const sources = [
+      { name: 'a', [field]: given },
+      { name: 'b', [field]: 'other' },
+    ];
+    const { host } = aMetadataReport();
+    return JSON.stringify(metadata({ host: { ...host, hostname: 'localhost' }, sources }).map(inOwnWords));
+  };
+  expect(told(value)).toContain(value);
+  for (const opaque of ['AQAEAFAKEm1opaque_abcDEF123', 'AQAEAFAKEm1opaque', 'fa4e'.repeat(8)]) {
+    expect(told(opaque)).not.toContain(opaque);
+  }
+});

@@ -17,14 +17,32 @@ const NOT_SHOWN = '(see the dashboard)';
 const SCAN_REMEDY =
   "Read the tool's own message in the dashboard. Then fix it, or allowlist the finding with a reason.";
 
-/** An address, an id or a host's name, or a place such as `West US 2`. */
-const PLAIN_VALUE = /^(?:[\w.:/%(),-]{1,100}|[A-Z][a-z]+ [A-Z]\w+(?: \d)?)$/;
+const IP = /^(?:\d{1,3}(?:\.\d{1,3}){1,3}|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?:%\w{1,15})?)(?:\/\d{1,3})?$/i;
+const MAC = /^[\da-f]{2}(?:[:.-]?[\da-f]{2}){5}(?::[\da-f]{2}){0,14}$/i;
+/** Short words between dots and hyphens, which a UUID and `i-0a1b…` are too, and a random token is not. */
+const NAME = /^(?:(?!.*[a-z\d]{25})[a-z\d.-]{1,100}|(?!.*[A-Za-z\d]{16})[A-Za-z\d.-]{1,63})$/;
+const PLACE =
+  /^(?:projects\/[a-z\d-]{1,30}\/(?:zones|regions)\/[a-z\d-]{1,30}|[A-Z][a-z]+(?: [A-Z][A-Za-z]+){1,2}(?: \d)?)$/;
+
+type Field = Evidence.MetadataEvidence['field'];
+
+/** A source that is broken can give anything, so a value is quoted only if it looks like what was asked for. */
+const SHAPES: Record<Field, RegExp[]> = {
+  privateIpv4: [IP],
+  mac: [MAC],
+  hostname: [NAME, /^\(none\)$/],
+  instanceId: [NAME, /^ocid1\.instance\.[a-z\d.-]{1,100}$/],
+  region: [NAME, PLACE],
+  zone: [NAME, PLACE],
+  error: [],
+};
+
 const FILE_AND_LINE = /^[\w./-]{1,200}:\d{1,7}$/;
 const HTTP_STATUS = /\b(?:HTTP|status)(?: code| error)?:? ([1-5]\d\d)\b/i;
 const AGENT_ERROR =
   /(?:^|: )(no answer|timeout|cannot connect|the name does not resolve|the connection was dropped|gave no value|curl error \d\d?)$/;
 
-const plain = (value: string) => (PLAIN_VALUE.test(value) ? value : NOT_SHOWN);
+const plain = (field: Field, value: string) => (SHAPES[field].some((shape) => shape.test(value)) ? value : NOT_SHOWN);
 
 /** The known causes that an error names. Empty if it names none. */
 function retell(error: string | null | undefined): string {
@@ -41,10 +59,10 @@ function ofMetadata(said: Said): Partial<Retold> {
   const { field, host, sources } = said.evidence as Evidence.MetadataEvidence;
   const rows = sources.map(({ value, error, ...row }) => ({
     ...row,
-    value: field === 'error' ? null : value && plain(value),
+    value: field === 'error' ? null : value && plain(row.field ?? field, value),
     ...(error && { error: retell(error) || 'an error' }),
   }));
-  const evidence = { field, host: host.map(plain), sources: rows };
+  const evidence = { field, host: host.map((value) => plain(field, value)), sources: rows };
   if (field === 'error') {
     const failing = rows.filter(({ wrong }) => wrong).map(({ name, error }) => `${name} (${error})`);
     return { summary: `The node could not read ${listSome(failing)}.`, evidence };
