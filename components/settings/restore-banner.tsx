@@ -8,6 +8,7 @@ import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/loaded';
 import { Notice } from '@/components/ui/notice';
 import { exactTime } from '@/components/ui/time';
+import { describeMakers } from '@/lib/contract/access';
 import { formatCount, plural } from '@/lib/text/wording';
 
 interface GroupProps {
@@ -72,7 +73,7 @@ function ConfirmDialog({ backupAt, onClose }: { backupAt: string; onClose: () =>
                 href="/settings"
                 rows={tokens.items
                   .filter(({ suspension }) => suspension?.cause !== 'maker')
-                  .map(({ id, name, role, createdBy }) => ({ id, name, detail: `${role}, by ${createdBy}` }))}
+                  .map(({ id, name, role, makers }) => ({ id, name, detail: `${role}, ${describeMakers(makers)}` }))}
                 unlisted={tokens.total - tokens.items.length}
                 onLeave={onClose}
               />

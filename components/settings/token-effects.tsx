@@ -29,10 +29,10 @@ function Tokens({ label, tokens, onKeep }: { label: string; tokens: Token[]; onK
   );
 }
 
-/** What a change that has yet to be confirmed would do to tokens. */
+/** What a change that has yet to be confirmed would do to tokens and links. */
 export function EffectsOnTokens({ preview }: { preview: UseQueryResult<TokenEffects> }) {
   const takeOver = useTakeOverToken();
-  const { suspendedTokens = [], resumedTokens = [] } = preview.data ?? {};
+  const { suspendedTokens = [], resumedTokens = [], withdrawnLinks = [] } = preview.data ?? {};
   const error = takeOver.error ?? preview.error;
   return (
     <>
@@ -42,6 +42,20 @@ export function EffectsOnTokens({ preview }: { preview: UseQueryResult<TokenEffe
           {suspendedTokens.some(({ role }) => role === 'ingest') && 'Senders that use one can no longer report. '}
           To keep one working, take it over now, and rotate it soon: its maker may still have the secret.
           <Tokens label="Tokens that will be suspended" tokens={suspendedTokens} onKeep={takeOver.mutate} />
+        </Notice>
+      )}
+      {withdrawnLinks.length > 0 && (
+        <Notice tone="warning">
+          <strong className="font-semibold">This withdraws {plural(withdrawnLinks.length, 'unused link')}.</strong>{' '}
+          {suspendedTokens.some(({ role }) => role === 'admin') && 'Taking over a token withdraws its links too.'}
+          <ul aria-label="Links that will be withdrawn" className="mt-2 wrap-anywhere">
+            {withdrawnLinks.map(({ type, email, createdBy }) => (
+              <li key={`${type} ${email}`}>
+                {type === 'reset' ? 'Password reset' : 'Invitation'} for <bdi className="font-medium">{email}</bdi>, by{' '}
+                <bdi>{createdBy}</bdi>
+              </li>
+            ))}
+          </ul>
         </Notice>
       )}
       {resumedTokens.length > 0 && (

@@ -1,14 +1,14 @@
 import { useState } from 'react';
-import { useRotateToken } from '@/components/api/tokens';
+import { useDependents, useRotateToken } from '@/components/api/tokens';
 import { fromLocalInput, hoursFromNow } from '@/components/ui/deadline-field';
 import { Dialog } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
 import { Field, Select } from '@/components/ui/field';
-import { formText } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import type { Token } from '@/lib/contract/access';
 import { DAY_SECONDS, HOUR_MS } from '@/lib/time';
 import { NewToken } from './token-dialogs';
+import { EffectsOnTokens } from './token-effects';
 import { ExpiryField } from './token-fields';
 
 const OVERLAPS = [
@@ -31,8 +31,11 @@ interface RotateTokenDialogProps {
 export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateTokenDialogProps) {
   const [expiry, setExpiry] = useState(() => sameLifetimeAgain(token));
   const { mutate, data, error, isPending } = useRotateToken(token.id);
+  const [chosen, setChosen] = useState(7 * DAY_SECONDS);
+  const preview = useDependents(token.id);
   if (data) return <NewToken created={data} onClose={onClose} />;
   const stopsNow = isOverlapping || token.suspension !== null;
+  const overlapSeconds = stopsNow ? 0 : chosen;
   const description = (
     <>
       <bdi className="font-medium text-ink">{token.name}</bdi> gets a new secret, and keeps its role and binding.
@@ -43,12 +46,9 @@ export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateToken
       <DialogForm
         action="Rotate token"
         danger={isOverlapping}
-        isPending={isPending}
+        isPending={isPending || (overlapSeconds === 0 && preview.isPending)}
         problem={error?.message}
-        onSubmit={(form) => {
-          const overlapSeconds = Number(formText(form, 'overlap'));
-          mutate({ overlapSeconds, expiresAt: fromLocalInput(expiry) });
-        }}
+        onSubmit={() => mutate({ overlapSeconds, expiresAt: fromLocalInput(expiry) })}
       >
         {isOverlapping && (
           <Notice tone="warning">
@@ -56,10 +56,9 @@ export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateToken
             another overlap, stop the old secret first.
           </Notice>
         )}
-        {token.suspension && <Notice>The new secret works at once, and you become the token’s maker.</Notice>}
         <Field label="The current secret stops" hint="Or at its own expiry, if that comes first.">
           {(control) => (
-            <Select {...control} name="overlap" defaultValue={stopsNow ? 0 : 7 * DAY_SECONDS}>
+            <Select {...control} value={overlapSeconds} onChange={({ target }) => setChosen(Number(target.value))}>
               {OVERLAPS.slice(0, stopsNow ? 1 : undefined).map(({ label, seconds }) => (
                 <option key={label} value={seconds}>
                   {label}
@@ -68,6 +67,12 @@ export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateToken
             </Select>
           )}
         </Field>
+        {overlapSeconds === 0 && (
+          <>
+            <Notice>The new secret works at once, and you become the token’s only maker.</Notice>
+            <EffectsOnTokens preview={preview} />
+          </>
+        )}
         <ExpiryField value={expiry} error={error} onChange={setExpiry} />
       </DialogForm>
     </Dialog>

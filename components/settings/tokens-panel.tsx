@@ -10,7 +10,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { RelativeTime } from '@/components/ui/time';
-import type { Token } from '@/lib/contract/access';
+import { describeMakers, type Token } from '@/lib/contract/access';
 import { ExpiringTokens } from './expiring-tokens';
 import { describeBinding, OldSecret, TokenActions, WhySuspended } from './token-cells';
 import { CreateTokenDialog } from './token-dialogs';
@@ -21,7 +21,7 @@ function Name({ token }: { token: Token }) {
     <div className="wrap-anywhere">
       <p>
         <bdi className="mr-1 font-medium">{token.name}</bdi>{' '}
-        <code className="mr-1 text-xs text-muted">…{token.hint}</code> <Badge>{token.role}</Badge>{' '}
+        <code className="mr-1 text-xs whitespace-nowrap text-muted">…{token.hint}</code> <Badge>{token.role}</Badge>{' '}
         {token.suspension && (
           <Badge tone="warning" icon={Pause}>
             Suspended
@@ -62,8 +62,8 @@ const COLUMNS: Column<Token>[] = [
           by <bdi>{row.original.createdBy}</bdi>
         </p>
         {row.original.makers.some((name) => name !== row.original.createdBy) && (
-          <p className="truncate text-xs" title={row.original.makers.join(', ')}>
-            depends on <bdi>{row.original.makers.join(', ')}</bdi>
+          <p className="text-xs wrap-anywhere">
+            <bdi>{describeMakers(row.original.makers)}</bdi>
           </p>
         )}
       </>

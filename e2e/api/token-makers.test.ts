@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { createToken } from '@/lib/auth/tokens';
+import { rotateToken } from '@/lib/auth/token-rotation';
+import { createToken, hashToken } from '@/lib/auth/tokens';
 import { createAdmin, createPerson, postAuth, tokenOf } from '../support/accounts';
 import { aNode, apiOf, unique } from '../support/api';
 import { createScratchDatabase, postgresUrl } from '../support/database';
@@ -128,6 +129,57 @@ test('revoking a token suspends what it made, and withdraws its links', async ()
   expect(await actionsOn(invitation)).toEqual(['invitation.create', 'invitation.withdraw']);
 });
 
+const inviteAs = (who) =>
+  api.answer(201, 'POST', '/invitations', {
+    body: { email: `${unique('in')}@example.com`, role: 'admin' },
+    ...as(who),
+  });
+const isPending = async ({ id }) => (await api.items('/invitations')).some((each) => each.id === id);
+
+test('a take-over withdraws the links of a token, and frees none of its tokens from their maker', async () => {
+  const leaver = await createPerson(server, 'admin');
+  const parent = await make(leaver, 'admin');
+  const [child, invitation] = [await make(parent, 'admin'), await inviteAs(parent)];
+  const preview = await api.answer(200, 'POST', `/users/${leaver.id}/preview`, { body: { disabled: true } });
+  expect(preview.withdrawnLinks).toEqual([
+    { type: 'invitation', email: invitation.email, createdBy: `token:${parent.name}` },
+  ]);
+
+  await api.answer(200, 'POST', `/tokens/${parent.id}/take-over`, as(boss));
+  expect(await isPending(invitation)).toBe(false);
+  await change(leaver, { disabled: true });
+  expect(await statusesOf(parent, child)).toEqual([200, 401]);
+});
+
+test('a rotation with no overlap stops all that the old secret made, as its preview says', async () => {
+  const [leaver, person] = [await createPerson(server, 'admin'), await createPerson(server, 'viewer')];
+  const leaked = await make(leaver, 'admin');
+  const child = await make(leaked, 'admin');
+  const grandchild = await make(child, 'ingest');
+  const invitation = await inviteAs(leaked);
+  const reset = await api.answer(201, 'POST', `/users/${person.id}/reset-link`, as(child));
+
+  await rotate(boss, leaked, 3600);
+  expect([await isPending(invitation), ...(await statusesOf(child))]).toEqual([true, 200]);
+  const preview = await api.get(`/tokens/${leaked.id}/dependents`);
+  expect(idsOf(preview.suspendedTokens)).toEqual(idsOf([child, grandchild]));
+  expect(preview.withdrawnLinks.map(({ email }) => email)).toEqual([invitation.email, person.email]);
+
+  const fresh = await rotate(boss, leaked, 0);
+  expect(fresh.makers).toEqual(['admin@example.com']);
+  expect(await statusesOf(leaked, child, grandchild)).toEqual([401, 401, 401]);
+  expect(await isPending(invitation)).toBe(false);
+  expect((await postAuth(server.url, 'reset-password/read', { token: tokenOf(reset) })).status).toBe(403);
+  await change(leaver, { disabled: true });
+  expect(await statusesOf(fresh, await make(fresh, 'viewer'))).toEqual([200, 200]);
+});
+
+test('a token that rotates itself keeps its makers', async () => {
+  const maker = await createPerson(server, 'admin');
+  const token = await make(maker, 'admin');
+  expect(await rotate(token, token, 0)).toMatchObject({ makers: [maker.email], suspension: null });
+});
+
 test('an account that is deleted from the database takes its tokens along', async () => {
   const gone = await createPerson(server, 'admin');
   const token = await make(gone, 'viewer');
@@ -143,4 +195,12 @@ test('a token that was suspended while its request waited makes no other', async
   const { id: tokenId } = await createToken(store.at(0), input);
   await store.db().tokenMaker.create({ data: { tokenId, name: 'gone@example.com' } });
   await expect(createToken({ ...store.at(0), tokenId }, input)).rejects.toThrow('no longer an admin');
+});
+
+test('a secret that was replaced while its request waited makes no token', async () => {
+  const input = { name: 'slow', role: 'admin' };
+  const { id, token } = await createToken(store.at(0), input);
+  await rotateToken(store.at(2000), id, { overlapSeconds: 0 });
+  const waiting = { ...store.at(1000), tokenId: id, secretHash: hashToken(token) };
+  await expect(createToken(waiting, input)).rejects.toThrow('no longer an admin');
 });

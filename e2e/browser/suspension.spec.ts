@@ -42,6 +42,32 @@ test('disabling someone first shows their tokens, which can be taken over', asyn
   expect(await statusOf(server, script)).toBe(200);
 });
 
+test('a rotation with no overlap first shows the tokens and links that it stops', async ({ page, server, scope }) => {
+  const { cookie } = await createPerson(server, 'admin');
+  const leaked = await callAs(server.url, { cookie }, 'POST', '/tokens', { name: `${scope}-leaked`, role: 'admin' });
+  const post = (path, body) => callAs(server.url, bearer(leaked.token), 'POST', path, body);
+  const child = await post('/tokens', { name: `${scope}-child`, role: 'ingest' });
+  await post('/invitations', { email: `${scope}@example.com`, role: 'admin' });
+  const dialog = page.getByRole('dialog');
+
+  await page.goto('/settings');
+  await page
+    .getByRole('row')
+    .filter({ hasText: leaked.token.slice(-4) })
+    .getByRole('button', { name: 'Rotate' })
+    .click();
+  await expect(dialog).not.toContainText('This suspends');
+  await dialog.getByLabel('The current secret stops').selectOption('Now');
+  await expect(dialog).toContainText('This suspends 1 token.');
+  await expect(dialog).toContainText(`Invitation for ${scope}@example.com`);
+  await expectAccessible(page);
+  //SHOT rotate
+  await dialog.getByRole('button', { name: 'Rotate token' }).click();
+  await dialog.getByRole('button', { name: 'Done' }).click();
+  expect(await statusOf(server, child)).toBe(401);
+  await callAs(server.url, { cookie }, 'DELETE', `/tokens/${child.id}`);
+});
+
 test('a restored server asks an admin to confirm', async ({ page }) => {
   test.slow();
   const dataDir = scratchFolder();

@@ -2,34 +2,41 @@ import { Problem } from '@/lib/contract/problem';
 import type { Db, Tx } from '@/lib/db/client';
 import { inTransaction } from '@/lib/db/transaction';
 import { suspensionOf, type Standing } from './suspension';
-import { findTokens } from './token-rows';
+import { findTokens, overlapEndOf, type TokenRow } from './token-rows';
 
 export interface Asked {
   db: Db;
   actor: string;
   /** Set if the actor is a stored token, whose name need not be unique. */
   tokenId?: string;
+  /** Of the secret that it sent. */
+  secretHash?: string;
   now: number;
 }
 
 export type Changing = Omit<Asked, 'db'> & { tx: Tx };
 
 /** A transaction in which changes to people and tokens take turns, on every replica, so that none acts on what another undoes. */
-export const changePeople = <Result>({ db, actor, tokenId, now }: Asked, change: (work: Changing) => Promise<Result>) =>
-  inTransaction({ db, actor, tokenId, now }, async (work) => {
+export const changePeople = <Result>(
+  { db, actor, tokenId, secretHash, now }: Asked,
+  change: (work: Changing) => Promise<Result>,
+) =>
+  inTransaction({ db, actor, tokenId, secretHash, now }, async (work) => {
     await work.tx.$executeRaw`LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE`;
     return change(work);
   });
 
 export const isActiveAdmin = ({ role, disabled }: Pick<Standing, 'role' | 'disabled'>) => role === 'admin' && !disabled;
 
-async function hasLostRights({ tx, actor, tokenId }: Changing) {
-  if (tokenId) return (await findTokens(tx, { id: tokenId })).every(suspensionOf);
+async function hasLostRights({ tx, actor, tokenId, secretHash, now }: Changing) {
+  const isReplaced = (row: TokenRow) =>
+    !!secretHash && secretHash !== row.hash && !(secretHash === row.previousHash && overlapEndOf(row, now));
+  if (tokenId) return (await findTokens(tx, { id: tokenId })).every((row) => suspensionOf(row) ?? isReplaced(row));
   const person = await tx.user.findUnique({ where: { email: actor } });
   return person && !isActiveAdmin(person);
 }
 
-/** `changePeople`, for an admin who may have lost the role while the request waited for its turn. */
+/** `changePeople`, for an admin who may have lost the role, or whose secret may have been replaced, while the request waited for its turn. */
 export const administerPeople: typeof changePeople = (asked, change) =>
   changePeople(asked, async (work) => {
     if (await hasLostRights(work)) throw new Problem(403, `${work.actor} is no longer an admin.`);

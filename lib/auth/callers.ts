@@ -11,7 +11,7 @@ import type { Asked } from './asked';
 import type { Sessions } from './sessions';
 import { suspensionOf, type Maker } from './suspension';
 import { createNoteUse } from './token-use';
-import { hashToken } from './tokens';
+import { hashToken, scrubBinding } from './tokens';
 
 const ADMIN_TOKEN_CALLER: Caller = { kind: 'token', name: 'BOOTWATCH_ADMIN_TOKEN', role: 'admin' };
 
@@ -63,12 +63,13 @@ export function unreportedTokenOf(caller: Caller) {
 export const askedBy = ({ services, caller }: { services: Asked; caller: Caller }): Asked => ({
   ...services,
   tokenId: secretOf.get(caller)?.id,
+  secretHash: secretOf.get(caller)?.hash,
 });
 
 function toCaller(secret: Secret): Caller {
   const { name, role, binding, expiresAt } = secret;
   const caller: Caller = { kind: 'token', name: `token:${name}`, role };
-  if (binding) caller.binding = binding;
+  if (binding) caller.binding = scrubBinding(binding);
   if (expiresAt !== null) caller.expiresAt = new Date(expiresAt).toISOString();
   secretOf.set(caller, secret);
   return caller;

@@ -1,5 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
+import type { WithdrawnLink } from '@/lib/contract/access';
 import { recordAudit } from '@/lib/db/audit';
+import type { Tx } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
 import { HOUR_MS } from '@/lib/time';
 import type { Changing } from './asked';
@@ -15,12 +17,24 @@ export function newLink(page: string, now: number, hours: number) {
 /** Picks the row of a link that still works. */
 export const liveLink = (token: string) => ({ hash: hashOfLink(token), expiresAt: { gt: new Date(serverNow()) } });
 
+/** A link knows a token only by its name, so those of its namesakes count too. */
+export async function linksBy(tx: Tx, authors: string[]): Promise<WithdrawnLink[]> {
+  const where = { createdBy: { in: authors } };
+  const invitations = await tx.invitation.findMany({ where, orderBy: { email: 'asc' } });
+  const resets = await tx.resetLink.findMany({ where, include: { user: true }, orderBy: { user: { email: 'asc' } } });
+  return [
+    ...invitations.map(({ email, createdBy }) => ({ type: 'invitation' as const, email, createdBy })),
+    ...resets.map(({ user, createdBy }) => ({ type: 'reset' as const, email: user.email, createdBy })),
+  ];
+}
+
 /** A former admin, or the thief of a token, could otherwise come back in through a link that they made and kept. */
-export async function withdrawLinksBy(work: Changing, createdBy: string) {
+export async function withdrawLinksBy(work: Changing, authors: string[]) {
   const { tx } = work;
-  const invitations = await tx.invitation.findMany({ where: { createdBy } });
-  await tx.invitation.deleteMany({ where: { createdBy } });
-  await tx.resetLink.deleteMany({ where: { createdBy } });
+  const where = { createdBy: { in: authors } };
+  const invitations = await tx.invitation.findMany({ where });
+  await tx.invitation.deleteMany({ where });
+  await tx.resetLink.deleteMany({ where });
   await recordAudit(
     work,
     ...invitations.map(({ id, email, role }) => ({

@@ -7,7 +7,7 @@ export interface Standing {
   refused: boolean;
 }
 
-/** A person, or else a token. One that is gone has neither `user` nor `parentId`. */
+/** A person, or else a token. One that is gone, or has disowned the token, has neither `user` nor `parentId`. */
 export interface Maker {
   name: string;
   user: Standing | null;
@@ -20,7 +20,8 @@ const exceeds = (role: Role, other: Role) =>
 function lapseOf(role: Role, { name, user, parentId }: Maker) {
   // Only an admin token makes others, and its own makers were copied to them.
   if (parentId) return undefined;
-  if (!user) return name.startsWith('token:') ? 'has been revoked' : 'no longer has an account';
+  if (!user)
+    return name.startsWith('token:') ? 'has been revoked, or rotated with no overlap' : 'no longer has an account';
   if (user.disabled) return 'is disabled';
   if (user.refused) return 'was turned away by single sign-on';
   if (exceeds(role, user.role)) return `now has the role ${user.role}`;

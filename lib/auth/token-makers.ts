@@ -2,6 +2,8 @@ import type { Token } from '@/lib/contract/access';
 import { recordAudit } from '@/lib/db/audit';
 import type { TokenMaker } from '@/lib/db/generated/client';
 import { administerPeople, type Asked, type Changing } from './asked';
+import { withdrawLinksBy } from './links';
+import { authorsOf } from './token-effects';
 import { requireToken, toToken, type TokenRow } from './token-rows';
 
 type NewMaker = Pick<TokenMaker, 'name' | 'userId' | 'parentId'>;
@@ -26,7 +28,7 @@ export async function joinMakers(work: Changing, { id, makers }: TokenRow, { alo
   await work.tx.apiToken.update({ where: { id }, data });
 }
 
-/** The token keeps its secret, and from now on depends on the actor alone. */
+/** The token keeps its secret, and from now on depends on the actor alone. The tokens that it made keep their makers. */
 export const takeOverToken = (asked: Asked, id: string): Promise<Token> =>
   administerPeople(asked, async (work) => {
     const row = await requireToken(work.tx, id);
@@ -34,5 +36,7 @@ export const takeOverToken = (asked: Asked, id: string): Promise<Token> =>
     const token = toToken(await requireToken(work.tx, id));
     const [before, after] = [toToken(row), token].map(({ name, makers }) => ({ name, makers }));
     await recordAudit(work, { action: 'token.take-over', target: id, before, after });
+    // Its links would otherwise outlast the makers who may hold them.
+    await withdrawLinksBy(work, authorsOf([row]));
     return token;
   });

@@ -5,13 +5,12 @@ import type { ApiToken } from '@/lib/db/generated/client';
 import { iso } from '@/lib/time';
 import { administerPeople, type Asked } from './asked';
 import { suspensionOf } from './suspension';
+import { disown } from './token-effects';
 import { joinMakers } from './token-makers';
-import { auditedOf, lastUseOf, requireToken, toToken, WITH_MAKERS } from './token-rows';
+import { auditedOf, lastUseOf, overlapEndOf, requireToken, toToken, WITH_MAKERS } from './token-rows';
 import { makeSecret } from './tokens';
 
 const LATEST_TIME = Date.UTC(9999, 11, 31);
-
-const overlapEndOf = ({ previousExpiresAt: end }: ApiToken, now: number) => (end && end.getTime() > now ? end : null);
 
 /** Unless told otherwise, the new secret lives as long as the last one was meant to. */
 function nextExpiry({ expiresAt, rotatedAt, createdAt }: ApiToken, given: RotationInput['expiresAt'], now: number) {
@@ -24,8 +23,8 @@ export const rotateToken = (asked: Asked, id: string, input: RotationInput): Pro
   administerPeople(asked, async (work) => {
     const { tx, now } = work;
     const before = await requireToken(tx, id);
-    const isSuspended = suspensionOf(before) !== null;
-    if (isSuspended && input.overlapSeconds > 0) {
+    const hasOverlap = input.overlapSeconds > 0;
+    if (hasOverlap && suspensionOf(before)) {
       throw new Problem(
         409,
         'This token is suspended, and an overlap would bring its old secret back. Rotate it with none, or take it over first.',
@@ -33,7 +32,7 @@ export const rotateToken = (asked: Asked, id: string, input: RotationInput): Pro
     }
     // A token has two secrets at most. A repeated call must not cut off the senders that still have the first.
     const overlapEnd = overlapEndOf(before, now);
-    if (overlapEnd && input.overlapSeconds > 0) {
+    if (hasOverlap && overlapEnd) {
       throw new Problem(
         409,
         `The secret that the last rotation replaced works until ${iso(overlapEnd)}. End that overlap first.`,
@@ -42,8 +41,8 @@ export const rotateToken = (asked: Asked, id: string, input: RotationInput): Pro
     const expiresAt = nextExpiry(before, input.expiresAt, now);
     const ends = [now + input.overlapSeconds * 1000, before.expiresAt?.getTime(), expiresAt?.getTime()];
     const previousExpiresAt = new Date(Math.min(...ends.filter((end) => end !== undefined)));
-    // Whoever rotates a token learns its secret.
-    await joinMakers(work, before, { alone: isSuspended });
+    // Whoever rotates a token learns its secret, and with no overlap nobody else knows one.
+    await joinMakers(work, before, { alone: !hasOverlap });
     const { token, stored } = makeSecret();
     const after = await tx.apiToken.update({
       where: { id },
@@ -63,8 +62,9 @@ export const rotateToken = (asked: Asked, id: string, input: RotationInput): Pro
       action: 'token.rotate',
       target: id,
       before: auditedOf(before),
-      after: { ...auditedOf(after), overlapUntil: iso(previousExpiresAt) },
+      after: { ...auditedOf(after), overlapUntil: hasOverlap ? iso(previousExpiresAt) : null },
     });
+    if (!hasOverlap) await disown(work, before);
     return { ...toToken(after), token };
   });
 

@@ -28,6 +28,10 @@ export async function suspendedTokens(tx: Tx) {
   return (await findTokens(tx, { OR: [{ paused: true }, { makers: { some: inDoubt } }] })).filter(suspensionOf);
 }
 
+/** Null once the old secret has stopped. A request that waited for the rotation has a `now` from before it. */
+export const overlapEndOf = ({ previousExpiresAt: end, rotatedAt }: ApiToken, now: number) =>
+  end && end.getTime() > Math.max(now, rotatedAt?.getTime() ?? 0) ? end : null;
+
 /** Of either secret. */
 export const lastUseOf = ({ lastUsedAt, previousLastUsedAt }: ApiToken) =>
   previousLastUsedAt && (!lastUsedAt || previousLastUsedAt > lastUsedAt) ? previousLastUsedAt : lastUsedAt;

@@ -8,7 +8,7 @@ import {
   type TokenInput,
   type TokensQuery,
 } from '@/lib/contract/access';
-import { normalizeBinding } from '@/lib/contract/binding';
+import { normalizeBinding, type Binding } from '@/lib/contract/binding';
 import type { Page } from '@/lib/contract/page';
 import { requireFuture } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
@@ -16,10 +16,10 @@ import type { Tx } from '@/lib/db/client';
 import type { Prisma } from '@/lib/db/generated/client';
 import type { Services } from '@/lib/db/services';
 import { readCursor, toPage } from '@/lib/queries/paging';
+import { scrubLabels } from '@/lib/report/scrub';
 import { DAY_MS } from '@/lib/time';
 import { administerPeople, type Asked } from './asked';
-import { withdrawLinksBy } from './links';
-import { effectsOfRevoking, recordEffects } from './token-effects';
+import { disown, effectsOfDisowning } from './token-effects';
 import { makersOfActor } from './token-makers';
 import { auditedOf, requireToken, suspendedTokens, toToken, WITH_MAKERS } from './token-rows';
 
@@ -31,6 +31,10 @@ export function makeSecret() {
   return { token, stored: { hash: hashToken(token), hint: token.slice(-4) } };
 }
 
+/** A report's labels are scrubbed before they are held against these. */
+export const scrubBinding = (binding: Binding): Binding =>
+  binding.labels ? { ...binding, labels: scrubLabels(binding.labels) } : binding;
+
 export const createToken = (asked: Asked, { name, role, binding, expiresAt }: TokenInput): Promise<CreatedToken> =>
   administerPeople(asked, async (work) => {
     const { token, stored } = makeSecret();
@@ -39,7 +43,7 @@ export const createToken = (asked: Asked, { name, role, binding, expiresAt }: To
         ...stored,
         name,
         role,
-        binding: binding ? normalizeBinding(binding) : undefined,
+        binding: binding ? scrubBinding(normalizeBinding(binding)) : undefined,
         expiresAt: expiresAt ? new Date(requireFuture('expiresAt', expiresAt, work.now)) : null,
         createdBy: work.actor,
         createdAt: new Date(work.now),
@@ -51,17 +55,15 @@ export const createToken = (asked: Asked, { name, role, binding, expiresAt }: To
     return { ...toToken(row), token };
   });
 
-export const previewRevoking = async (db: Tx, id: string): Promise<TokenEffects> =>
-  effectsOfRevoking(db, (await requireToken(db, id)).id);
+export const previewDisowning = async (db: Tx, id: string): Promise<TokenEffects> =>
+  effectsOfDisowning(db, await requireToken(db, id));
 
 export const revokeToken = (asked: Asked, id: string): Promise<void> =>
   administerPeople(asked, async (work) => {
     const row = await requireToken(work.tx, id);
-    const effects = await effectsOfRevoking(work.tx, id);
-    await work.tx.apiToken.delete({ where: { id } });
     await recordAudit(work, { action: 'token.revoke', target: id, before: auditedOf(row) });
-    if (row.role === 'admin') await withdrawLinksBy(work, `token:${row.name}`);
-    await recordEffects(work, effects);
+    await disown(work, row);
+    await work.tx.apiToken.delete({ where: { id } });
   });
 
 function expiringAround(now: number): Prisma.ApiTokenWhereInput {

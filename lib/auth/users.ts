@@ -6,9 +6,8 @@ import { recordAudit } from '@/lib/db/audit';
 import type { Tx } from '@/lib/db/client';
 import type { User } from '@/lib/db/generated/client';
 import { isActiveAdmin, type Changing } from './asked';
-import { withdrawLinksBy } from './links';
 import type { Standing } from './suspension';
-import { effectsOfStanding, recordEffects } from './token-effects';
+import { applyEffects, effectsOfStanding } from './token-effects';
 
 export { administerPeople, changePeople, type Asked, type Changing } from './asked';
 
@@ -46,13 +45,13 @@ export const endSessions = (tx: Tx, userId: string) => tx.session.deleteMany({ w
 export const isLastAdmin = async (tx: Tx, user: User) =>
   isActiveAdmin(user) && (await tx.user.count({ where: { role: 'admin', disabled: false } })) === 1;
 
-/** What a change would do to the person's tokens. Throws if it may not be made. */
+/** What a change would do to the person's tokens and links. Throws if it may not be made. */
 export async function checkChange(tx: Tx, user: User, change: Partial<Standing>): Promise<TokenEffects> {
   const { role = user.role, disabled = user.disabled, refused = user.refused } = change;
   if (!isActiveAdmin({ role, disabled }) && (await isLastAdmin(tx, user))) {
     throw new Problem(409, `${user.email} is the only enabled admin. Make someone else an admin first.`);
   }
-  return effectsOfStanding(tx, user.id, { role, disabled, refused });
+  return effectsOfStanding(tx, user, { role, disabled, refused });
 }
 
 /** The one place where what someone may do changes. Inside `changePeople`. */
@@ -61,7 +60,6 @@ export async function applyChange(work: Changing, user: User, change: Partial<St
   const { id, email } = user;
   const { role = user.role, disabled = user.disabled, refused = user.refused } = change;
   const effects = await checkChange(tx, user, change);
-  if (isActiveAdmin(user) && (refused || !isActiveAdmin({ role, disabled }))) await withdrawLinksBy(work, email);
   if (refused !== user.refused) await tx.user.update({ where: { id }, data: { refused } });
   if (role !== user.role) {
     await tx.user.update({ where: { id }, data: { role } });
@@ -75,6 +73,6 @@ export async function applyChange(work: Changing, user: User, change: Partial<St
     await tx.resetLink.deleteMany({ where: { userId: id } });
     await recordAudit(work, { action: disabled ? 'user.disable' : 'user.enable', target: id, after: { email } });
   }
-  await recordEffects(work, effects);
+  await applyEffects(work, effects);
   return effects;
 }

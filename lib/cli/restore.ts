@@ -1,6 +1,8 @@
+import { WITH_MAKERS } from '@/lib/auth/token-rows';
 import { pauseIfRestored } from '@/lib/backup/pause';
 import { verifyBackup } from '@/lib/backup/read';
 import { migrationsOf, restore } from '@/lib/backup/restore';
+import { describeMakers } from '@/lib/contract/access';
 import type { Db } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
 import type { Database } from '@/lib/db/open';
@@ -16,11 +18,11 @@ const section = (heading: string, rows: string[][]) =>
 /** Pauses what came back, and returns the lines that tell of it. */
 async function pauseAndTell(db: Db) {
   await pauseIfRestored(db, serverNow());
-  const tokens = await db.apiToken.findMany({ orderBy: { name: 'asc' } });
+  const tokens = await db.apiToken.findMany({ include: WITH_MAKERS, orderBy: { name: 'asc' } });
   const tokensThat = (arePaused: boolean) =>
     tokens
       .filter(({ paused }) => paused === arePaused)
-      .map(({ name, role, createdBy }) => [name, role, `by ${createdBy}`]);
+      .map(({ name, role, makers }) => [name, role, describeMakers(makers.map((maker) => maker.name))]);
   const destinations = await db.destination.findMany({ where: { restored: true }, orderBy: { name: 'asc' } });
   const people = await db.user.findMany({ where: { disabled: false }, orderBy: { email: 'asc' } });
   return [

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { identifier, time } from '@/lib/report/fields';
+import { listOf } from '@/lib/text/wording';
 import { DAY_MS, DAY_SECONDS } from '@/lib/time';
 import { binding } from './binding';
 import { pageQuery, timestamp } from './page';
@@ -104,8 +105,17 @@ export const token = z
   .meta({ id: 'Token' });
 export type Token = z.infer<typeof token>;
 
-/** The tokens that a change stops and starts, as they are after it. */
-export const tokenEffects = z.object({ suspendedTokens: z.array(token), resumedTokens: z.array(token) });
+export const describeMakers = (makers: string[]) => `depends on ${makers.length > 0 ? listOf(makers) : 'nobody'}`;
+
+const withdrawnLink = z.object({ type: z.enum(['invitation', 'reset']), email: z.string(), createdBy: z.string() });
+export type WithdrawnLink = z.infer<typeof withdrawnLink>;
+
+/** The tokens that a change stops and starts, as they are after it, and the unused links that it withdraws. */
+export const tokenEffects = z.object({
+  suspendedTokens: z.array(token),
+  resumedTokens: z.array(token),
+  withdrawnLinks: z.array(withdrawnLink),
+});
 export type TokenEffects = z.infer<typeof tokenEffects>;
 
 export const createdToken = z.object({ ...token.shape, token: z.string().meta({ description: 'Shown only once.' }) });

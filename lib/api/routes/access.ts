@@ -1,7 +1,7 @@
 import { askedBy } from '@/lib/auth/callers';
 import { takeOverToken } from '@/lib/auth/token-makers';
 import { endOverlap, rotateToken } from '@/lib/auth/token-rotation';
-import { createToken, listTokens, previewRevoking, revokeToken } from '@/lib/auth/tokens';
+import { createToken, listTokens, previewDisowning, revokeToken } from '@/lib/auth/tokens';
 import {
   caller,
   createdToken,
@@ -47,7 +47,7 @@ export const accessRoutes = [
   route({
     method: 'post',
     path: '/tokens/{id}/rotate',
-    summary: 'Give a token a new secret, and let the old one work for a while',
+    summary: 'Give a token a new secret. With no overlap, also suspend the tokens that it made and withdraw its links',
     permission: 'administer',
     body: rotationInput,
     response: createdToken,
@@ -56,7 +56,7 @@ export const accessRoutes = [
   route({
     method: 'post',
     path: '/tokens/{id}/take-over',
-    summary: "Become a token's only maker, which ends its suspension",
+    summary: "Become a token's only maker, which ends its suspension and withdraws its links",
     permission: 'administer',
     response: token,
     handle: (call) => takeOverToken(askedBy(call), call.id),
@@ -64,10 +64,10 @@ export const accessRoutes = [
   route({
     method: 'get',
     path: '/tokens/{id}/dependents',
-    summary: 'See which tokens revoking this one would suspend',
+    summary: 'See which tokens and links would stop if this one were revoked, or rotated with no overlap',
     permission: 'administer',
     response: tokenEffects,
-    handle: ({ services, id }) => previewRevoking(services.db, id),
+    handle: ({ services, id }) => previewDisowning(services.db, id),
   }),
   route({
     method: 'delete',
