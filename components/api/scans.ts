@@ -1,4 +1,4 @@
-import type { Params } from '@/components/ui/href';
+import { href, type Params } from '@/components/ui/href';
 import type { Page } from '@/lib/contract/page';
 import type { Scan } from '@/lib/contract/scans';
 import type { Reach } from '@/lib/contract/subjects';
@@ -9,3 +9,6 @@ export const useScans = (params: Params) => usePagedQuery<Page<Scan>>('/scans', 
 
 export const retireRun = ({ subject, scope, check, target }: Scan) =>
   send<Reach>('POST', '/subjects/retire', { match: { subject, scope, check }, target });
+
+export const eraseMessage = ({ subject, scope, check }: Scan) =>
+  send('DELETE', href('/scans/message', { subject, scope, check }));

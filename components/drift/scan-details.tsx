@@ -9,6 +9,7 @@ import { BothTimes } from '@/components/ui/time';
 import type { Scan, ScanChange } from '@/lib/contract/scans';
 import { hasRun } from '@/lib/report/scan';
 import { describeLabels } from '@/lib/text/labels';
+import { EraseMessageButton } from './erase-message';
 import type { ToRetire } from './retire-dialog';
 
 /** The open findings, or those of a `change`. A run that did not happen has no zero to show. */
@@ -63,6 +64,7 @@ export function ScanDetails({ scan, onRetire }: { scan: Scan; onRetire: (target:
           <Button small icon={Archive} onClick={() => onRetire({ subject, scope })}>
             Retire the repository
           </Button>
+          <EraseMessageButton scan={scan} />
         </div>
       )}
     </div>

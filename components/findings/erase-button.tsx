@@ -42,6 +42,12 @@ function EraseDialog({ finding, onClose }: { finding: Finding; onClose: () => vo
             </Select>
           )}
         </Field>
+        {finding.check.startsWith('drift.') && (
+          <p className="text-muted">
+            A resolved finding also loses its key and its own labels. An open one needs them, so if the secret is there,
+            retire the finding first.
+          </p>
+        )}
         <p className="text-muted">
           Change the secret too: earlier backups still hold it, and a new report can bring it back.
         </p>

@@ -233,4 +233,57 @@ describe('erasing evidence', () => {
     await api.send(scan(8, [key]));
     expect(await api.only('/findings')).toMatchObject({ id, state: 'open' });
   });
+
+  test.each(['fixed', 'retired'])('takes the key and labels of a finding once it is %s', async (resolution) => {
+    const { server, api } = await started();
+    const findings = [{ check: 'c', key: SAID, summary: 'failed', labels: { test: SAID } }];
+    const scan = (ago, rest) => aScanReport({ observedAt: minutesAgo(ago), ...rest });
+    await api.send(scan(9, { checks: [{ name: 'c', status: 'partial' }], findings }));
+    const { id } = await api.only('/findings');
+    await erase(api, `/findings/${id}`);
+    expect(await api.only('/findings')).toMatchObject({ key: SAID, labels: { test: SAID } });
+
+    if (resolution === 'retired') await api.answer(200, 'POST', '/subjects/retire', { body: { match: { key: SAID } } });
+    else await api.send(scan(8, { checks: [{ name: 'c', status: 'partial', passed: [SAID, 'b'] }], findings: [] }));
+    await erase(api, `/findings/${id}`);
+    expect(await backupOf(server)).not.toContain('swordfish');
+    expect(await api.only('/findings', { state: 'resolved' })).toMatchObject({ key: `[erased ${id}]`, resolution });
+    expect(await api.get('/doctor')).toMatchObject({ ok: true });
+  });
+
+  test("scrubs a subject's label that was stored in clear, wherever it was copied", async () => {
+    const { server, api } = await started();
+    await api.send(reportsSaying('no secret'));
+    for (const table of ['subjects', 'findings', 'scan_checks']) {
+      await server.sql(`UPDATE ${table} SET labels = labels || '{"db_password": "FAKE"}'`);
+    }
+    for (const check of ['boot.completed', 'controller.degraded', 'drift.c']) {
+      await erase(api, `/findings/${(await api.only('/findings', { check })).id}`);
+    }
+    expect(await backupOf(server)).not.toContain('FAKE');
+    expect(await api.get('/doctor')).toMatchObject({ ok: true });
+  });
+
+  test('of a run that has no finding takes its message, and is audited', async () => {
+    const { server, api } = await started();
+    const checks = [{ name: 'c', status: 'failed', message: SAID }];
+    await api.send(aScanReport({ observedAt: minutesAgo(9), checks, findings: [] }));
+    const { subject, scope, check } = await api.only('/scans');
+    await api.answer(404, 'DELETE', '/scans/message', { query: { subject, scope: 'other', check } });
+    await api.answer(204, 'DELETE', '/scans/message', { query: { subject, scope, check } });
+    expect(await api.only('/scans')).toMatchObject({ status: 'failed', message: '[erased]' });
+    expect(await backupOf(server)).not.toContain('swordfish');
+    expect(await api.items('/audit', { action: 'scan.erase-message' })).toHaveLength(1);
+  });
+});
+
+test('a token that is bound to a secret label goes on reporting, and the label is not stored', async () => {
+  const { server, api } = await started();
+  const labels = { 'join-token': 'FAKE' };
+  const { token } = await api.answer(201, 'POST', '/tokens', {
+    body: { name: 'n', role: 'ingest', binding: { labels } },
+  });
+  await api.answer(200, 'POST', '/reports', { token, body: aMetadataReport({ observedAt: minutesAgo(9), labels }) });
+  expect(await api.items('/nodes')).toHaveLength(1);
+  expect(await backupOf(server)).not.toContain('FAKE');
 });

@@ -91,3 +91,15 @@ test('each target and each scope has its own row, and is retired alone', async (
   await page.getByRole('dialog').getByRole('button', { name: 'Retire check' }).click();
   await expect(scans).toHaveText([/os=linux/]);
 });
+
+test('an admin erases the message of a failed scan', async ({ page, send, scope }) => {
+  await send({ ...orphanPins(scope, []), checks: [{ name: 'a', status: 'failed', message: 'the code is swordfish' }] });
+  await page.goto(`/drift?subject=${scope}/release`);
+  await rowsOf(page, 'Scans').getByRole('button', { name: 'Details' }).click();
+  await page.getByRole('button', { name: 'Erase message' }).click();
+  await expectAccessible(page);
+  await page.getByRole('dialog').getByRole('button', { name: 'Erase message' }).click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expect(page.getByRole('main')).toContainText('[erased]');
+  await expect(page.getByRole('main')).not.toContainText('swordfish');
+});

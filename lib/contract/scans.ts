@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { exactText } from '@/lib/report/fields';
 import { pageQuery, textFilter, timestamp } from './page';
 
 /** What the latest scan of its check did to a finding. */
@@ -30,3 +31,6 @@ export type Scan = z.infer<typeof scan>;
 
 export const scansQuery = z.object({ subject: textFilter, scope: textFilter, check: textFilter, ...pageQuery });
 export type ScansQuery = z.infer<typeof scansQuery>;
+
+export const runQuery = z.object({ subject: exactText(600), scope: exactText(600), check: exactText(600) });
+export type RunQuery = z.infer<typeof runQuery>;

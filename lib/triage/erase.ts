@@ -3,24 +3,21 @@ import { findingMemoryKey, HOT_LOOP } from '@/lib/checks/controller';
 import { erasedValue } from '@/lib/checks/controller/erased';
 import { CLUSTER_MEMORY_KEY } from '@/lib/checks/controller/memory';
 import type { HotLoopEvidence } from '@/lib/checks/evidence';
-import { SCAN_PREFIX } from '@/lib/checks/scan';
 import type { Erased } from '@/lib/contract/findings';
 import { notFound } from '@/lib/contract/problem';
+import type { RunQuery } from '@/lib/contract/scans';
 import { recordAudit } from '@/lib/db/audit';
 import type { Finding } from '@/lib/db/generated/client';
 import { lockAllFindings } from '@/lib/db/locks';
 import type { Acting, Services, Work } from '@/lib/db/services';
 import { bigintArray, rowsOf, sql, writeRows, type Sql } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
-import { refileFindings } from '@/lib/ingest/findings';
-import { loadWorkset } from '@/lib/ingest/load';
-import { saveWorkset } from '@/lib/ingest/save';
 import { inOwnWords } from '@/lib/issues/own-words';
 import { getIssue } from '@/lib/queries/issues';
 import type { Labels } from '@/lib/report/labels';
-import { scrubKey, scrubLabel } from '@/lib/report/scrub';
+import { scrubLabels } from '@/lib/report/scrub';
+import { ERASED, eraseNames, isScan, scrubLabelsOf } from './erase-names';
 
-const ERASED = '[erased]';
 const ERASED_SCAN = { summary: 'Its evidence was erased.', remediation: '' };
 const FINDINGS_IN_MEMORY = 2000;
 
@@ -28,12 +25,12 @@ const FINDINGS_IN_MEMORY = 2000;
 const TEXTS = new Set('error message reason path provisioner client expected found location value host'.split(' '));
 const FIELD_VALUES = new Set(['from', 'to', 'value', 'target']);
 
-const isScan = ({ check }: Finding) => check.startsWith(SCAN_PREFIX);
 const reportKindOf = (check: string) => /^(metadata|boot)\./.exec(check)?.[1];
 
 function withoutTexts(stored: unknown, loop?: HotLoopEvidence): object {
   return JSON.parse(JSON.stringify(stored), function (this: object, name, value: unknown) {
     if (name === 'host' && Array.isArray(value)) return value.map(() => ERASED);
+    if (name === 'run' && value) return scrubLabels(value as Labels);
     if (typeof value !== 'string') return value;
     // A gap has a `from` and a `to` as well.
     if (loop && FIELD_VALUES.has(name) && !('reason' in this)) return erasedValue(loop, value);
@@ -43,9 +40,6 @@ function withoutTexts(stored: unknown, loop?: HotLoopEvidence): object {
 
 const loopOf = ({ check, evidence }: Finding) =>
   check === HOT_LOOP ? (evidence as unknown as HotLoopEvidence) : undefined;
-
-const scrubLabels = (labels: unknown) =>
-  Object.fromEntries(Object.entries(labels as Labels).map(([name, value]) => [name, scrubLabel(value)]));
 
 function erased(finding: Finding) {
   const evidence = withoutTexts(finding.evidence, loopOf(finding));
@@ -87,39 +81,15 @@ async function eraseMemories({ tx }: Work, findings: Finding[]) {
   }
 }
 
-/** A run's message can quote the same output. */
-async function eraseRuns({ tx }: Work, findings: Finding[]) {
-  const scanned = new Map(
-    findings.filter(isScan).map(({ subjectId, check }) => [`${subjectId} ${check}`, { subjectId, check }]),
-  );
+async function eraseMessages({ tx }: Work, runs: Pick<Finding, 'subjectId' | 'check'>[]) {
+  const scanned = new Map(runs.map(({ subjectId, check }) => [`${subjectId} ${check}`, { subjectId, check }]));
   for (const where of scanned.values()) {
     await tx.scanCheck.updateMany({ where: { ...where, message: { not: null } }, data: { message: ERASED } });
   }
 }
 
-/** A key or label must go on naming its finding, so it loses only what the filter would now hide. */
-async function scrubNames(work: Work, findings: Finding[]) {
-  const changed = new Set<number>();
-  for (const finding of findings.filter(isScan)) {
-    const { id, subjectId, check } = finding;
-    const [key, ownLabels] = [scrubKey(finding.key), scrubLabels(finding.ownLabels)];
-    if (key === finding.key && JSON.stringify(ownLabels) === JSON.stringify(finding.ownLabels)) continue;
-    // It may have closed, and come back under the scrubbed key.
-    const isTaken = (await work.tx.finding.count({ where: { subjectId, check, key, id: { not: id } } })) > 0;
-    const data = { key: isTaken ? `${key} (${id})` : key, ownLabels, labels: scrubLabels(finding.labels) };
-    await work.tx.finding.update({ where: { id }, data });
-    await work.tx.$executeRaw`
-      UPDATE scan_checks SET passed = (passed - ${finding.key}::text) || to_jsonb(${key}::text)
-      WHERE subject_id = ${subjectId} AND check_id = ${check} AND passed @> to_jsonb(${finding.key}::text)`;
-    changed.add(Number(subjectId));
-  }
-  if (changed.size === 0) return;
-  // Other allowlist entries may cover them now.
-  const workset = await loadWorkset(work, sql`id = ANY(${bigintArray(changed)})`);
-  workset.beginStep(work.now);
-  for (const subject of workset.subjects.values()) refileFindings(workset, subject);
-  await saveWorkset(work.tx, workset);
-}
+/** A run's message can quote the same output. */
+const eraseRuns = (work: Work, findings: Finding[]) => eraseMessages(work, findings.filter(isScan));
 
 async function eraseWhere(work: Work, chosen: Sql): Promise<Erased> {
   await lockAllFindings(work.tx);
@@ -131,11 +101,14 @@ async function eraseWhere(work: Work, chosen: Sql): Promise<Erased> {
       UNION SELECT f.id FROM findings f JOIN (SELECT subject_id, check_id FROM findings WHERE ${chosen}) c USING (subject_id)
       WHERE substring(f.check_id, '^(?:metadata|boot)\\.') = substring(c.check_id, '^(?:metadata|boot)\\.')`,
   );
+  const subjects = new Set<number>();
   for (let start = 0; start < rows.length; start += FINDINGS_IN_MEMORY) {
     const ids = rows.slice(start, start + FINDINGS_IN_MEMORY).map(({ id }) => id);
     const findings = await work.tx.finding.findMany({ where: { id: { in: ids } } });
-    for (const erase of [eraseRows, eraseReports, eraseMemories, eraseRuns, scrubNames]) await erase(work, findings);
+    for (const erase of [eraseRows, eraseReports, eraseMemories, eraseRuns, eraseNames]) await erase(work, findings);
+    for (const { subjectId } of findings) subjects.add(Number(subjectId));
   }
+  await scrubLabelsOf(work, subjects);
   return { findings: rows.length };
 }
 
@@ -154,4 +127,18 @@ export const eraseIssueEvidence = (services: Acting<Services>, id: string): Prom
     const after = await eraseWhere(work, sql`issue_id = ${Number(issue.id)}`);
     await recordAudit(work, { action: 'issue.erase-evidence', target: issue.id, after });
     return after;
+  });
+
+/** For a run that has no finding to erase it with. */
+export const eraseRunMessage = (services: Acting<Services>, { subject, scope, check }: RunQuery): Promise<void> =>
+  inTransaction(services, async (work) => {
+    await lockAllFindings(work.tx);
+    // On every target, since a tool that died leaves its message on each run that may be its job's.
+    const runs = await work.tx.scanCheck.findMany({
+      where: { check, subject: { key: subject, scope } },
+      select: { subjectId: true, check: true },
+    });
+    if (runs.length === 0) throw notFound('scan', `${check} of ${subject}`);
+    await eraseMessages(work, runs);
+    await recordAudit(work, { action: 'scan.erase-message', target: subject, after: { scope, check } });
   });

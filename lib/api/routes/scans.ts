@@ -1,6 +1,7 @@
 import { pageOf } from '@/lib/contract/page';
-import { scan, scansQuery } from '@/lib/contract/scans';
+import { runQuery, scan, scansQuery } from '@/lib/contract/scans';
 import { listScans } from '@/lib/queries/scans';
+import { eraseRunMessage } from '@/lib/triage/erase';
 import { route } from '../route';
 
 export const scanRoutes = [
@@ -12,5 +13,13 @@ export const scanRoutes = [
     query: scansQuery,
     response: pageOf(scan),
     handle: ({ services, query }) => listScans(services, query),
+  }),
+  route({
+    method: 'delete',
+    path: '/scans/message',
+    summary: "Erase the message of a check's latest runs, for good",
+    permission: 'administer',
+    query: runQuery,
+    handle: ({ services, query }) => eraseRunMessage(services, query),
   }),
 ];
