@@ -40,7 +40,7 @@ interface AuditRowProps {
 }
 
 export function AuditRow({ item, onFilter }: AuditRowProps) {
-  const { kind, verb, target, href, isSetting } = describeAudit(item);
+  const { kind, verb, target, manner, href, isSetting } = describeAudit(item);
   const mayOpen = useMay('administer') || !isSetting;
   return (
     <li className="flex items-start gap-x-4 gap-y-1 px-4 py-2.5 max-sm:flex-wrap">
@@ -65,6 +65,7 @@ export function AuditRow({ item, onFilter }: AuditRowProps) {
           ) : (
             <bdi>{target}</bdi>
           )}
+          {manner}
         </p>
         <Changes item={item} />
       </div>

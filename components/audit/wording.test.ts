@@ -46,3 +46,10 @@ test('shows all that a new thing has but its name, and a name that changed', () 
     { name: 'name', was: 'old', is: 'pager' },
   ]);
 });
+
+test('words a rotation with no overlap, and the fields of a restore', () => {
+  const rotation = aRecord('token.rotate', { before: { name: 'ci' }, after: { name: 'ci', overlapUntil: null } });
+  expect([describeAudit(rotation).manner, changesOf(rotation)]).toEqual([' with no overlap', []]);
+  const restore = aRecord('backup.restore', { after: { ended: { resetLinks: 2 } } });
+  expect(changesOf(restore)).toMatchObject([{ name: 'ended reset links', is: '2' }]);
+});

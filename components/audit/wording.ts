@@ -18,6 +18,7 @@ export const TARGET_KINDS = new Map<string, TargetKind>([
   ['issue', { label: 'Issues', noun: 'issue', hrefOf: issueHref }],
   ['allowlist', { label: 'Allowlist', noun: 'allowlist entry', hrefOf: () => '/allowlist' }],
   ['subjects', { label: 'Retirements and moves', noun: 'subjects' }],
+  ['scan', { label: 'Scans', noun: 'a run of', hrefOf: () => '/drift' }],
   ['token', { label: 'Tokens', noun: 'token', ...setting('/settings') }],
   ['user', { label: 'People', noun: 'account', ...setting('/settings/people') }],
   ['invitation', { label: 'Invitations', noun: 'invitation', ...setting('/settings/people') }],
@@ -40,6 +41,7 @@ const VERBS = new Map([
   ['reset-password', 'reset the password of'],
   ['create-reset-link', 'made a password reset link for'],
   ['link-oidc', 'linked single sign-on to'],
+  ['erase-message', 'erased the message of'],
   ['sign-out', 'signed out'],
 ]);
 
@@ -61,6 +63,7 @@ export function describeAudit({ action, target, before, after }: AuditItem) {
     kind,
     verb: verb.length > 0 ? pastTenseOf(verb.join('.')) : 'changed',
     target: target === kind ? noun : `${noun} ${name ?? target}`,
+    manner: action === 'token.rotate' && fields.overlapUntil === null ? ' with no overlap' : '',
     href: isGone ? undefined : hrefOf?.(target),
     isSetting,
   };
@@ -81,6 +84,12 @@ function flatten(value: unknown, path = ''): [string, string][] {
   return [[path || 'value', [value].flat().map(textOf).join(', ')]];
 }
 
+/** Below `labels`, the rest is a label's name. */
+function inWords(path: string): string {
+  const spaced = (ours: string) => ours.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  return /(?:^|\.)labels\./.test(path) ? path.replace(/^[^.]+/, spaced) : spaced(path).replaceAll('.', ' ');
+}
+
 interface FieldChange {
   name: string;
   was?: string;
@@ -96,8 +105,7 @@ export function changesOf({ action, before, after }: AuditItem): FieldChange[] {
     .filter((name) => was.get(name) !== is.get(name) && !UNSHOWN.has(name) && name !== shownAsTarget)
     .filter((name) => !(action.startsWith('allowlist.') && UNSHOWN_OF_ENTRIES.has(name)))
     .map((name) => ({
-      // Only the first part is ours: the rest may be a label's name.
-      name: name.replace(/^[^.]+/, (field) => field.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)),
+      name: inWords(name),
       was: was.get(name),
       is: is.get(name),
     }));
