@@ -45,7 +45,7 @@ function EraseDialog({ finding, onClose }: { finding: Finding; onClose: () => vo
         {finding.check.startsWith('drift.') && (
           <p className="text-muted">
             A resolved finding also loses its key and its own labels. An open one needs them, so if the secret is there,
-            retire the finding first.
+            retire it first: on the Drift page with its check, or alone through the API.
           </p>
         )}
         <p className="text-muted">

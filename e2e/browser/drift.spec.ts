@@ -17,7 +17,7 @@ test('a scan leads to what it opened and fixed, with age and first revision', as
   await scans.getByRole('link', { name: '1 new findings' }).click();
   await expect(findings).toHaveText([/added.*bbb222/]);
   await scans.getByRole('link', { name: '1 fixed findings' }).click();
-  await expect(findings).toHaveText([/gone.*Resolved/]);
+  await expect(findings).toHaveText([/gone.*Fixed/]);
   await page.setViewportSize({ width: 375, height: 800 });
   await expectNoSidewaysScroll(page);
 });

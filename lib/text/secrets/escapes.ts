@@ -3,7 +3,6 @@ import type { Rule, Span } from './spans';
 
 /** A terminal's colour, also as JSON, Python and JUnit spell it; an XML entity; a URL's escape. */
 const ESCAPE =
-  // eslint-disable-next-line no-control-regex
   /(?:[\x1b\u241b\ufffd]|\\u001[bB]|[\\#]x1[bB]|\\033|&#27;)\[[\d;]{0,40}[mK]|&(quot|apos|amp|lt|gt);|&#(\d\d);|(?:%|&#x|\\u00)([2-7][\dA-Fa-f])(?:(?<=&#x..);)?/g;
 const ENTITIES: Record<string, string> = { quot: '"', apos: "'", amp: '&', lt: '<', gt: '>' };
 
