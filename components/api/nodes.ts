@@ -34,7 +34,8 @@ export const retire = (match: Match) => send<Reach>('POST', '/subjects/retire', 
 
 export const useRetire = () => useMutation({ mutationFn: retire });
 
-export const useMove = () => useMutation({ mutationFn: (input: MoveInput) => send<Reach>('POST', '/subjects/move', input) });
+export const useMove = () =>
+  useMutation({ mutationFn: (input: MoveInput) => send<Reach>('POST', '/subjects/move', input) });
 
 export const useAgentFiles = () =>
   useQuery({ queryKey: ['/agent'], queryFn: () => get<AgentFiles>('/agent'), refetchInterval: 60_000 });

@@ -6,7 +6,13 @@ import type { Finding } from '@/lib/contract/findings';
 import { BootEvidenceView } from './boot-evidence';
 import { areaOf } from './checks';
 import { MetadataEvidenceView } from './metadata-evidence';
-import { ClockEvidenceView, DegradedEvidenceView, OverdueEvidenceView, ReportedEvidenceView, UnitEvidenceView } from './simple-evidence';
+import {
+  ClockEvidenceView,
+  DegradedEvidenceView,
+  OverdueEvidenceView,
+  ReportedEvidenceView,
+  UnitEvidenceView,
+} from './simple-evidence';
 
 /** By a check's id, or else by its area. */
 const VIEWS: Record<string, ComponentType<never>> = {

@@ -1,7 +1,13 @@
 import { Code } from '@/components/ui/code';
 import { Fact, Facts } from '@/components/ui/facts';
 import { BothTimes } from '@/components/ui/time';
-import type { ClockEvidence, DegradedEvidence, OverdueEvidence, ReportedEvidence, UnitEvidence } from '@/lib/checks/evidence';
+import type {
+  ClockEvidence,
+  DegradedEvidence,
+  OverdueEvidence,
+  ReportedEvidence,
+  UnitEvidence,
+} from '@/lib/checks/evidence';
 import { formatDuration } from '@/lib/text/wording';
 import { Value } from './value';
 

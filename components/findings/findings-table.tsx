@@ -13,11 +13,7 @@ function Subject({ finding }: { finding: Finding }) {
   const details = key ? [key] : [labels.region !== 'unknown' && labels.region, labels.image, labels.arch];
   return (
     <>
-      <Link
-        href={subjectHref(finding)}
-        title={subject}
-        className="block truncate font-medium hover:underline"
-      >
+      <Link href={subjectHref(finding)} title={subject} className="block truncate font-medium hover:underline">
         <bdi>{subjectName || subject}</bdi>
       </Link>
       <p className="line-clamp-2 text-xs text-muted">

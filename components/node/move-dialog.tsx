@@ -25,7 +25,8 @@ export function MoveDialog({ node, onClose }: { node: FleetNode; onClose: () => 
   const matched = useRetirePreview(match).data?.subjects;
   const { mutate, error, isPending } = useMove();
   const to = typed.trim();
-  const problem = error?.message ?? ((matched ?? 0) > 1 && 'The * in this id also matches others, which would move too.');
+  const problem =
+    error?.message ?? ((matched ?? 0) > 1 && 'The * in this id also matches others, which would move too.');
 
   function onSuccess() {
     toast(`Moved to the scope ${to}.`);

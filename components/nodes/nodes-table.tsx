@@ -11,7 +11,11 @@ const COLUMNS: Column<FleetNode>[] = [
     header: 'Node',
     cell: ({ row: { original: node } }) => (
       <>
-        <Link href={nodeHref(node.subject, node.labels.scope)} title={node.subject} className="block truncate font-medium hover:underline">
+        <Link
+          href={nodeHref(node.subject, node.labels.scope)}
+          title={node.subject}
+          className="block truncate font-medium hover:underline"
+        >
           <bdi>{node.name || node.subject}</bdi>
         </Link>
         <p className="truncate text-xs text-muted">

@@ -26,15 +26,19 @@ const findingsOf = async (subject) =>
 const nodesLike = async (q) =>
   (await api.items('/nodes', { q })).map(({ subject, labels }) => `${labels.scope} ${subject}`).sort();
 const tokenFor = async (scope) =>
-  (await api.answer(201, 'POST', '/tokens', { body: { name: unique('t'), role: 'ingest', binding: { labels: { scope } } } }))
-    .token;
+  (
+    await api.answer(201, 'POST', '/tokens', {
+      body: { name: unique('t'), role: 'ingest', binding: { labels: { scope } } },
+    })
+  ).token;
 const refusalOf = async (report) => (await api.answer(422, 'POST', '/reports', { body: report })).rejected[0];
 const move = (status, match, to) => api.answer(status, 'POST', '/subjects/move', { body: { match, to } });
 
 describe('one id in two scopes', () => {
   test('is two nodes, and a healthy one fixes nothing of the other, however often it repeats', async () => {
     const web = unique('web');
-    for (const ago of [9, 7, 5]) await api.send(inScope('prod', web, ago, { ip: WRONG_IP }), inScope('staging', web, ago - 1));
+    for (const ago of [9, 7, 5])
+      await api.send(inScope('prod', web, ago, { ip: WRONG_IP }), inScope('staging', web, ago - 1));
     expect(await findingsOf(web)).toEqual(['prod unassigned open']);
     const verdictIn = async (scope) => (await api.get(`/nodes/${web}`, { scope })).verdict;
     expect([await verdictIn('prod'), await verdictIn('staging')]).toEqual(['wrong', 'correct']);
@@ -60,7 +64,9 @@ describe('one id in two scopes', () => {
   test('is two nodes where lists know them by name, whether the lists or the agents come first', async () => {
     for (const listsFirst of [true, false]) {
       const name = unique('web');
-      const lists = ['prod', 'staging'].map((scope) => aList(unique('l'), scope, 9, [{ subject: name, subjectIsName: true }]));
+      const lists = ['prod', 'staging'].map((scope) =>
+        aList(unique('l'), scope, 9, [{ subject: name, subjectIsName: true }]),
+      );
       const agent = inScope('staging', `i-${name}`, 8, { name });
       for (const reports of listsFirst ? [lists, agent] : [agent, lists]) await api.send(reports);
       expect(await nodesLike(name)).toEqual([`prod ${name}`, `staging i-${name}`]);
@@ -89,31 +95,43 @@ describe('with no scope, an id', () => {
     const list = aList(unique('list'), undefined, 8, [{ subject: fresh }, { subject: web }]);
     expect(await refusalOf(list)).toMatchObject({ path: 'nodes.1.subject', message });
     expect((await api.answer(422, 'GET', `/nodes/${web}`)).detail).toEqual(message);
-    const imported = await api.answer(422, 'POST', '/imports/console-log', { query: { subject: web }, body: 'web login: ' });
+    const imported = await api.answer(422, 'POST', '/imports/console-log', {
+      query: { subject: web },
+      body: 'web login: ',
+    });
     expect(imported.detail).toEqual(message);
     expect([await findingsOf(web), await nodesLike(fresh)]).toEqual([['prod unassigned open'], []]);
   });
 });
 
 describe('a node that was listed with no scope', () => {
-  test.each([false, true])('joins that of its first report, under a bound token (by name: %s)', async (subjectIsName) => {
-    const [list, name] = [unique('list'), unique('web')];
-    const id = subjectIsName ? `i-${name}` : name;
-    const listing = (ago) => aList(list, undefined, ago, [{ subject: name, subjectIsName }]);
-    await api.send(listing(9));
-    await api.answer(200, 'POST', '/reports', { token: await tokenFor('prod'), body: inScope(undefined, id, 8, { name }) });
-    expect([await nodesLike(name), await findingsOf(id)]).toEqual([[`prod ${id}`], ['prod never-reported fixed']]);
+  test.each([false, true])(
+    'joins that of its first report, under a bound token (by name: %s)',
+    async (subjectIsName) => {
+      const [list, name] = [unique('list'), unique('web')];
+      const id = subjectIsName ? `i-${name}` : name;
+      const listing = (ago) => aList(list, undefined, ago, [{ subject: name, subjectIsName }]);
+      await api.send(listing(9));
+      await api.answer(200, 'POST', '/reports', {
+        token: await tokenFor('prod'),
+        body: inScope(undefined, id, 8, { name }),
+      });
+      expect([await nodesLike(name), await findingsOf(id)]).toEqual([[`prod ${id}`], ['prod never-reported fixed']]);
 
-    // The list goes on meaning that one, and can retire it.
-    await api.send(inScope('staging', id, 7, { name }));
-    await api.send(listing(6));
-    expect(await api.send(aList(list, undefined, 5, [{ subject: unique('vm') }]))).toMatchObject({ retired: 1 });
-    expect(await nodesLike(name)).toEqual([`staging ${id}`]);
-  });
+      // The list goes on meaning that one, and can retire it.
+      await api.send(inScope('staging', id, 7, { name }));
+      await api.send(listing(6));
+      expect(await api.send(aList(list, undefined, 5, [{ subject: unique('vm') }]))).toMatchObject({ retired: 1 });
+      expect(await nodesLike(name)).toEqual([`staging ${id}`]);
+    },
+  );
 
   test('stays where it is once it has reported', async () => {
     const web = unique('web');
-    await api.send(aList(unique('list'), undefined, 9, [{ subject: web }]), inScope(undefined, web, 8, { ip: WRONG_IP }));
+    await api.send(
+      aList(unique('list'), undefined, 9, [{ subject: web }]),
+      inScope(undefined, web, 8, { ip: WRONG_IP }),
+    );
     await api.send(inScope('prod', web, 7));
     expect(await findingsOf(web)).toContain('default unassigned open');
   });
@@ -165,9 +183,15 @@ test('whatever happens in another scope, a scope ends as it would have alone', a
       if (!each) return [];
       const { isMine, node, does } = each;
       const about = { observedAt: iso(start + minute * MINUTE_MS), labels: { scope: isMine ? mine : other } };
-      if (does.endsWith('scan')) return aScanReport({ ...about, subject: `repo${id}`, keys: does === 'scan' ? [node] : [] });
+      if (does.endsWith('scan'))
+        return aScanReport({ ...about, subject: `repo${id}`, keys: does === 'scan' ? [node] : [] });
       if (!does.startsWith('list'))
-        return aMetadataReport({ ...about, subject: `i-${node}${id}`, name: node + id, ...(does === 'wrong' && { ip: WRONG_IP }) });
+        return aMetadataReport({
+          ...about,
+          subject: `i-${node}${id}`,
+          name: node + id,
+          ...(does === 'wrong' && { ip: WRONG_IP }),
+        });
       const named = does === 'list' ? { subject: `i-${node}${id}` } : { subject: node + id, subjectIsName: true };
       const nodes = [{ ...named, state: 'running', createdAt: iso(start - 60 * MINUTE_MS) }];
       return anInventoryReport({ ...about, subject: `list${id}`, nodes });
