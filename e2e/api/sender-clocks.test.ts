@@ -67,6 +67,13 @@ describe('a sender that gives its clock', () => {
     expect(await store.findings({ subject, state: 'open' })).toHaveLength(30);
   });
 
+  test.each([0.5, 60])('%s minutes ahead fixes nothing by sending an earlier report again', async (ahead) => {
+    await sendStating(0, ahead, right(ahead));
+    await sendStating(0.1, ahead, wrong(ahead + 0.1));
+    for (const minute of [0.2, 2]) expect(await sendStating(minute, ahead, right(ahead))).toEqual(['stale']);
+    expect(await state()).toContain('metadata.private-ip open');
+  });
+
   test('that steps back between a report and the next has both applied in the order sent', async () => {
     await sendStating(10, -60, right(5), wrong(-50));
     expect(await state()).toContain('metadata.private-ip open');

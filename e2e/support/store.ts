@@ -11,7 +11,7 @@ import { inTransaction } from '@/lib/db/transaction';
 import { commitReports } from '@/lib/ingest/commit';
 import type { Sender } from '@/lib/ingest/fold';
 import { inTimeOrder } from '@/lib/ingest/queue';
-import { shiftFor } from '@/lib/ingest/sender-clock';
+import { shiftOfRequest } from '@/lib/ingest/sender-clock';
 import { listFindings } from '@/lib/queries/findings';
 import { listIssues } from '@/lib/queries/issues';
 import { report } from '@/lib/report';
@@ -49,7 +49,7 @@ export function useStore() {
   const at = (now: number) => ({ db: database.db, thresholds: DEFAULT_THRESHOLDS, now, actor: 'test' });
   function sendAs(sender: Sender, now: number, ...reports: unknown[]) {
     const parsed = reports.flat().map((each) => report.parse(each));
-    const batch = inTimeOrder(parsed, now, sender, shiftFor(sender.clockOffsetMs, DEFAULT_THRESHOLDS));
+    const batch = inTimeOrder(parsed, now, sender, shiftOfRequest(parsed, now, sender, DEFAULT_THRESHOLDS));
     return inTransaction(at(now), (work) => commitReports(work, batch));
   }
   return {

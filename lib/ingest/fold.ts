@@ -37,6 +37,8 @@ export interface Arrived {
   arrivedAt: number;
   /** `observedAt` by the server's clock, and never later than the arrival. */
   at: number;
+  /** What was added to `observedAt` for that. */
+  shiftMs: number;
 }
 
 /** Only the subject's newest report, of whatever kind, may change what is known of it; an older one fills gaps. */
@@ -143,7 +145,7 @@ export function foldReport(work: Workset, arrived: Arrived): Folded | FieldError
   const refusal = sender.binding && refusalOf(work, report, identified, sender.binding);
   if (refusal) return refusal;
 
-  const at = settleTime(work, identified.subject, arrived);
+  const at = settleTime(identified.subject, arrived);
   work.beginStep(at);
   adopt(work, report, identified);
   return apply(work, identified, at === arrived.at ? arrived : { ...arrived, at });

@@ -10,7 +10,7 @@ import type { Report } from '@/lib/report';
 import { datedInOrder } from '@/lib/report/order';
 import { commitReports } from './commit';
 import type { Arrived, Sender } from './fold';
-import { shiftFor } from './sender-clock';
+import { shiftOfRequest } from './sender-clock';
 
 // Folding a commit's reports holds up the event loop, and their objects are most of the server's memory.
 const REPORTS_PER_SHARED_COMMIT = 1000;
@@ -33,7 +33,8 @@ export const inTimeOrder = (
   arrivedAt: number,
   sender: Sender = { name: '' },
   shiftMs = 0,
-): Arrived[] => datedInOrder(reports, arrivedAt, shiftMs).map(({ report, at }) => ({ report, sender, arrivedAt, at }));
+): Arrived[] =>
+  datedInOrder(reports, arrivedAt, shiftMs).map(({ report, at }) => ({ report, sender, arrivedAt, at, shiftMs }));
 
 /**
  * Requests that arrive while a commit is under way share the next one. With two lanes, one commit is folded while the
@@ -103,7 +104,9 @@ export function createIngest(
     }
     waiting += reports.length;
     try {
-      return await enqueue(inTimeOrder(reports, arrivedAt, sender, shiftFor(sender.clockOffsetMs, thresholds)));
+      return await enqueue(
+        inTimeOrder(reports, arrivedAt, sender, shiftOfRequest(reports, arrivedAt, sender, thresholds)),
+      );
     } finally {
       waiting -= reports.length;
     }

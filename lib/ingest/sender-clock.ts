@@ -2,8 +2,9 @@
 import { CLOCK_CHECK, clockFailure } from '@/lib/checks/clock';
 import { PASS, type Result } from '@/lib/checks/result';
 import type { Thresholds } from '@/lib/checks/thresholds';
+import type { Report } from '@/lib/report';
 import { applyResult } from './findings';
-import type { Arrived } from './fold';
+import type { Arrived, Sender } from './fold';
 import type { SubjectState } from './state';
 import type { Workset } from './workset';
 
@@ -23,6 +24,20 @@ const isOff = (ms: number, { clockToleranceSeconds }: Thresholds) => Math.abs(ms
 export const shiftFor = (offsetMs: number | undefined, thresholds: Thresholds) =>
   offsetMs !== undefined && isOff(offsetMs, thresholds) ? -offsetMs : 0;
 
+/**
+ * The same for a request. A clock that is fast within the tolerance is corrected too if it dates a report ahead, which
+ * would count from its arrival, and so be newer each time that it is sent again.
+ */
+export function shiftOfRequest(
+  reports: Report[],
+  arrivedAt: number,
+  { clockOffsetMs = 0 }: Sender,
+  thresholds: Thresholds,
+) {
+  const datesAhead = clockOffsetMs > JITTER_MS && reports.some(({ observedAt }) => Date.parse(observedAt) > arrivedAt);
+  return datesAhead ? -clockOffsetMs : shiftFor(clockOffsetMs, thresholds);
+}
+
 function remember({ tracking }: SubjectState, change: SenderClock) {
   const clock = { ...tracking.clock, ...change };
   tracking.clock = clock.shiftMs || clock.stale ? clock : undefined;
@@ -32,11 +47,10 @@ function remember({ tracking }: SubjectState, change: SenderClock) {
  * The time at which a report counts. A subject keeps its shift while the clock stays as wrong as it was, or else a
  * retry, or the next part of a scan, could count as older than the one before.
  */
-export function settleTime({ thresholds }: Workset, subject: SubjectState, arrived: Arrived) {
-  const { report, at, arrivedAt } = arrived;
+export function settleTime(subject: SubjectState, arrived: Arrived) {
+  const { report, at, arrivedAt, shiftMs: measured } = arrived;
   const { clockOffsetMs } = arrived.sender;
   if (clockOffsetMs === undefined) return at;
-  const measured = shiftFor(clockOffsetMs, thresholds);
   const earlier = subject.tracking.clock?.shiftMs;
   if (earlier && Math.abs(earlier + clockOffsetMs) <= JITTER_MS)
     return Math.max(0, Math.min(at - measured + earlier, arrivedAt));
