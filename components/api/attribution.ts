@@ -11,6 +11,3 @@ export const useAttribution = ({ check, facet, scope, platform }: Compared) =>
     queryKey: ['/attribution', { check, facet, scope, platform }],
     queryFn: () => get<Attribution>('/attribution', { check, facet, scope, platform }),
   });
-
-/** Only nodes are compared, and only by the checks of their metadata and boots. */
-export const isComparable = ({ check }: Compared) => /^(?:metadata|boot)\./.test(check);

@@ -1,4 +1,5 @@
-import { isComparable, useAttribution, type Compared } from '@/components/api/attribution';
+import { useAttribution, type Compared } from '@/components/api/attribution';
+import { isOfNodes } from '@/components/evidence/checks';
 import { Loaded } from '@/components/ui/loaded';
 import { Panel } from '@/components/ui/panel';
 import { Dotted, placeParts } from '@/components/ui/place';
@@ -50,4 +51,4 @@ function NodeComparison({ issue }: { issue: Issue }) {
 
 /** Nodes are compared as they are now, which says nothing about an issue that is over. */
 export const WhyPanel = ({ issue }: { issue: Issue }) =>
-  isComparable(issue) && issue.status !== 'resolved' && <NodeComparison issue={issue} />;
+  isOfNodes(issue.check) && issue.status !== 'resolved' && <NodeComparison issue={issue} />;

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { href } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
+import { DEFAULT_SCOPE } from '@/lib/report/scope';
 import { describeLabels } from '@/lib/text/labels';
 
 interface WhereProps {
@@ -16,7 +17,7 @@ interface WhereProps {
 /** A repository and a check, each as a link that filters by it. */
 export function Where({ subject, scope, check, labels = {}, strong }: WhereProps) {
   const target = describeLabels(labels);
-  const inScope = scope && scope !== 'default' ? ` in ${scope}` : '';
+  const inScope = scope && scope !== DEFAULT_SCOPE ? ` in ${scope}` : '';
   return (
     <>
       <Link

@@ -2,5 +2,8 @@ import type { Finding } from '@/lib/contract/findings';
 
 export const areaOf = (check: string) => check.replace(/\..*/s, '');
 
+/** Whether only nodes have the check. */
+export const isOfNodes = (check: string) => ['metadata', 'boot'].includes(areaOf(check));
+
 /** The API types evidence as any object; its check says which. */
 export const evidenceOf = <Shape>(finding: Finding) => finding.evidence as Shape;

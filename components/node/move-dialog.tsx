@@ -5,11 +5,9 @@ import { useLabelSuggestions } from '@/components/api/labels';
 import { useMove, useRetirePreview } from '@/components/api/nodes';
 import { nodeHref } from '@/components/nodes/links';
 import { matchOfNode } from '@/components/nodes/retire-dialogs';
-import { Button } from '@/components/ui/button';
-import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { Dialog } from '@/components/ui/dialog';
+import { DialogForm } from '@/components/ui/dialog-form';
 import { Field } from '@/components/ui/field';
-import { Form } from '@/components/ui/form';
-import { Notice } from '@/components/ui/notice';
 import { SuggestInput } from '@/components/ui/suggest-input';
 import type { FleetNode } from '@/lib/contract/nodes';
 
@@ -35,17 +33,16 @@ export function MoveDialog({ node, onClose }: { node: FleetNode; onClose: () => 
   }
   return (
     <Dialog title="Move this node to another scope" description={MEANING} onClose={onClose}>
-      <Form onSubmit={() => mutate({ match, to }, { onSuccess })}>
+      <DialogForm
+        action="Move"
+        isPending={!to || to === match.scope || matched !== 1 || isPending}
+        problem={problem || undefined}
+        onSubmit={() => mutate({ match, to }, { onSuccess })}
+      >
         <Field label="New scope">
           {(control) => <SuggestInput {...control} value={typed} suggestions={suggestions} onChange={setTyped} />}
         </Field>
-        {problem && <Notice tone="critical">{problem}</Notice>}
-        <DialogActions>
-          <Button type="submit" variant="primary" disabled={!to || to === match.scope || matched !== 1 || isPending}>
-            Move
-          </Button>
-        </DialogActions>
-      </Form>
+      </DialogForm>
     </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { Plus } from 'lucide-react';
-import { areaOf } from '@/components/evidence/checks';
+import { isOfNodes } from '@/components/evidence/checks';
 import { useMay } from '@/components/shell/permissions';
 import { ButtonLink } from '@/components/ui/button';
 import { href } from '@/components/ui/href';
@@ -9,7 +9,7 @@ export const nodeHref = (subject: string, scope: string | undefined) => href('/n
 
 /** A node has a page. Of a cluster or a repository there are only its findings. */
 export const subjectHref = ({ check, subject, subjectScope: scope }: Finding) =>
-  ['metadata', 'boot'].includes(areaOf(check)) ? nodeHref(subject, scope) : href('/findings', { subject, scope });
+  isOfNodes(check) ? nodeHref(subject, scope) : href('/findings', { subject, scope });
 
 export function AddNodesLink() {
   if (!useMay('administer')) return null;

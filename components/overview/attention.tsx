@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { Eye, ShieldCheck } from 'lucide-react';
 import { useFaults } from '@/components/api/issues';
-import { isComparable } from '@/components/api/attribution';
+import { isOfNodes } from '@/components/evidence/checks';
 import { WhyLine } from '@/components/attribution/why-line';
 import { NothingToDecide } from '@/components/issues/nothing-to-decide';
 import { whereOf } from '@/components/issues/wording';
@@ -67,7 +67,7 @@ function FaultRow({ fault, spread }: { fault: Fault; spread: string | null }) {
                 <Dotted parts={whereOf(lead)} />
               </span>
             )}
-            {isComparable(lead) && <WhyLine compared={lead} />}
+            {isOfNodes(lead.check) && <WhyLine compared={lead} />}
           </div>
         </div>
         <div className={clsx('shrink-0 empty:hidden max-sm:mt-1.5 sm:self-center', isGone && 'invisible')}>
