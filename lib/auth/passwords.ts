@@ -8,7 +8,8 @@ import { serverNow } from '@/lib/db/clock';
 import { iso } from '@/lib/time';
 import { liveLink, newLink } from './links';
 import { requireUser } from './people';
-import { administerPeople, applyChange, changePeople, PASSWORD, type Asked, type Changing } from './users';
+import { administerPeople, changePeople, type Asked, type Changing } from './asked';
+import { applyChange, PASSWORD } from './users';
 
 export const RESET_LINK_HOURS = 24;
 

@@ -9,8 +9,6 @@ import { isActiveAdmin, type Changing } from './asked';
 import type { Standing } from './suspension';
 import { applyEffects, effectsOfStanding } from './token-effects';
 
-export { administerPeople, changePeople, type Asked, type Changing } from './asked';
-
 /** better-auth's names for the two ways to sign in. */
 export const PASSWORD = 'credential';
 export const OIDC = 'oidc';

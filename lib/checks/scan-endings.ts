@@ -30,12 +30,12 @@ export function endingsOf(check: ScanCheck, failures: Failure[], earlier: Earlie
   const ignoring = new Map(Object.entries(check.ignoring ?? {}));
 
   return ({ key: stored, ownLabels, evidence }: EarlierFinding): Ending | undefined => {
-    const { file = '', analysis_target: foundFrom = '' } = ownLabels;
-    const wasRead = [file, foundFrom].flatMap(withFolders).some((path) => files.has(path));
     if (failing.has(stored) || !hasRun(check)) return undefined;
     // The filter may have learned of a secret in the key since it was stored.
     const key = scrubKey(stored);
     if (failing.has(key)) return 'superseded';
+    const { file = '', analysis_target: foundFrom = '' } = ownLabels;
+    const wasRead = [file, foundFrom].flatMap(withFolders).some((path) => files.has(path));
     if (check.status === 'partial' && !passed.has(key) && !wasRead) return undefined;
 
     if (added.has(likenessOf(ownLabels) ?? '')) return 'superseded';

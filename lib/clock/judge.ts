@@ -1,6 +1,6 @@
 // Which time is right, when the machine's clock and Bootwatch's disagree. Pure: keeper.ts reads and writes.
 import { CLOCK_TOLERANCE_MS } from '@/lib/db/clock';
-import { downtimeBetween, HEARTBEAT_MS, type Downtime } from '@/lib/ingest/downtime';
+import { downtimeBetween, LONGEST_PAUSE_MS, type Downtime } from '@/lib/ingest/downtime';
 import { DAY_MS } from '@/lib/time';
 
 export const agree = (one: number, other: number) => Math.abs(one - other) <= CLOCK_TOLERANCE_MS;
@@ -48,7 +48,7 @@ export function givesWay(dispute: Dispute, { vouchedAt, downtimes }: Past, settl
   if (hasWitness(dispute)) return false;
   const unvouchedMs = now - (vouchedAt ?? -Infinity);
   // Another replica has had its turn to object.
-  if (undoesJump(dispute, downtimes)) return unvouchedMs > Math.min(settleMs, 3 * HEARTBEAT_MS);
+  if (undoesJump(dispute, downtimes)) return unvouchedMs > Math.min(settleMs, LONGEST_PAUSE_MS);
   // Going back rewrites history, and a clock that has lost its battery says 1970 for as long as it likes.
   if (skew < -DAY_MS && votes === 0) return false;
   return Math.min(steadyMs, unvouchedMs) >= settleMs;

@@ -5,6 +5,7 @@ import { labelName, normalizeLabelName, normalizeLabels } from '@/lib/report/lab
 
 /** What the agent on a node sends. */
 export const NODE_KINDS = ['metadata', 'boot'] as const satisfies ReportKind[];
+export const isNodeKind = (kind: ReportKind) => NODE_KINDS.some((each) => each === kind);
 export const REPORT_KINDS = [...NODE_KINDS, 'inventory', 'controller', 'scan'] as const satisfies ReportKind[];
 
 const MAX_BOUND_LABELS = 16;

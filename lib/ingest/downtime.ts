@@ -3,7 +3,7 @@ import type { RawTx } from '@/lib/db/client';
 import { instant, rowsOf, sql, toMillis } from '@/lib/db/sql';
 
 export const HEARTBEAT_MS = 2000;
-const LONGEST_PAUSE_MS = 3 * HEARTBEAT_MS;
+export const LONGEST_PAUSE_MS = 3 * HEARTBEAT_MS;
 const DOWNTIMES_READ = 1000;
 
 export interface Downtime {

@@ -3,7 +3,7 @@ import { haveSameLabels, refileFindings } from './findings';
 import type { SubjectState } from './state';
 import type { Workset } from './workset';
 
-const PLACE_NAMES = ['scope', 'platform', 'region'];
+export const PLACE_NAMES = ['scope', 'platform', 'region'];
 
 /** A label that is left out keeps its value. */
 export function mergeLabels(earlier: Labels, given: Labels): Labels {

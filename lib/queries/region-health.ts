@@ -3,7 +3,7 @@ import type { Summary } from '@/lib/contract/summary';
 import type { Tx } from '@/lib/db/client';
 import type { Services } from '@/lib/db/services';
 import { instant, rowsOf, sql, type Sql } from '@/lib/db/sql';
-import { beforeUptime, HEARTBEAT_MS, loadDowntimes } from '@/lib/ingest/downtime';
+import { beforeUptime, loadDowntimes, LONGEST_PAUSE_MS } from '@/lib/ingest/downtime';
 
 /** A condition on `regions`: some of its nodes have booted, but no word of a boot is as new as `since`. */
 const bootsAreOld = (since: number) => sql`CASE
@@ -21,7 +21,7 @@ async function silentRegion({ db, now, thresholds }: Services): Promise<Sql> {
   const lastBeat = (await db.heartbeat.findFirst())?.at.getTime() ?? now;
   const downtimes = await loadDowntimes(db);
   // When the database has only just come back, the next heartbeat has yet to put that on record.
-  const isUnrecorded = lastBeat < now - 3 * HEARTBEAT_MS && downtimes.at(-1)?.from !== lastBeat;
+  const isUnrecorded = lastBeat < now - LONGEST_PAUSE_MS && downtimes.at(-1)?.from !== lastBeat;
   if (isUnrecorded) downtimes.push({ from: lastBeat, to: now });
   const since = Math.max(0, beforeUptime(downtimes, now, thresholds.regionSilentSeconds * 1000));
   return sql`(correct + wrong + unknown > 0

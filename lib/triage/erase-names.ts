@@ -4,7 +4,7 @@ import type { Finding } from '@/lib/db/generated/client';
 import type { Work } from '@/lib/db/services';
 import { bigintArray, jsonb, rowsOf, sql, writeRows } from '@/lib/db/sql';
 import { haveSameLabels, refileFindings } from '@/lib/ingest/findings';
-import { relabel } from '@/lib/ingest/labels';
+import { PLACE_NAMES, relabel } from '@/lib/ingest/labels';
 import type { Labels } from '@/lib/report/labels';
 import { scrubKey, scrubLabels } from '@/lib/report/scrub';
 import { changeEach } from './subjects';
@@ -15,7 +15,7 @@ export const isScan = ({ check }: Finding) => check.startsWith(SCAN_PREFIX);
 
 /** Without those that say which issue a finding is in. */
 const apartFromPlace = (labels: Labels): Labels =>
-  Object.fromEntries(Object.entries(labels).filter(([name]) => !['scope', 'platform', 'region'].includes(name)));
+  Object.fromEntries(Object.entries(labels).filter(([name]) => !PLACE_NAMES.includes(name)));
 
 async function nextKeyOf({ tx }: Work, { id, subjectId, check, target, key, resolution }: Finding) {
   if (resolution) return `[erased ${id}]`;

@@ -1,7 +1,7 @@
 // The half of a token's binding that what is stored decides: a report that is within the binding may still name a
 // subject that is not.
 import { scanCheckId } from '@/lib/checks/scan';
-import { NODE_KINDS, type Binding } from '@/lib/contract/binding';
+import { isNodeKind, type Binding } from '@/lib/contract/binding';
 import type { FieldError } from '@/lib/contract/problem';
 import type { Report, ReportKind } from '@/lib/report';
 import type { InventoryReport } from '@/lib/report/inventory';
@@ -17,7 +17,6 @@ import { contradictedLabel } from './report';
 
 type Known = Pick<SubjectState, 'labels' | 'lastSeen' | 'tracking'>;
 
-const isNodeKind = (kind: ReportKind) => NODE_KINDS.some((each) => each === kind);
 const kindsOf = ({ tracking }: Known) => Object.keys(tracking.newest ?? {}) as ReportKind[];
 const isNode = (subject: Known) => subject.tracking.listing !== undefined || kindsOf(subject).some(isNodeKind);
 

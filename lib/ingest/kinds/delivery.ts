@@ -1,3 +1,4 @@
+import { isNodeKind } from '@/lib/contract/binding';
 import type { NodeKind, Report } from '@/lib/report';
 import type { SubjectState } from '../state';
 import type { Workset } from '../workset';
@@ -13,8 +14,7 @@ export interface Delivery<Kind extends Report = Report> {
 
 export type NodeDelivery = Delivery<Extract<Report, { kind: NodeKind }>>;
 
-export const isFromNode = (report: Report): report is NodeDelivery['report'] =>
-  report.kind === 'metadata' || report.kind === 'boot';
+export const isFromNode = (report: Report): report is NodeDelivery['report'] => isNodeKind(report.kind);
 
 export const isFromConsole = (report: Report) => report.kind === 'boot' && report.fromConsole === true;
 

@@ -21,6 +21,7 @@ const placesOf = (nodes: SubjectState[]) => [
 
 /** The nodes of those lists that share no place with the list of `nodes`. */
 export function listedElsewhere(lists: SubjectState[][], nodes: SubjectState[]): Set<SubjectState> {
+  if (lists.length === 0) return new Set();
   const here = placesOf(nodes);
   const isHere = (list: SubjectState[]) =>
     placesOf(list).some((place) => here.some((other) => couldBeOnePlace(place, other)));

@@ -37,9 +37,8 @@ const predecessorsOf = ({ scanChecks }: SubjectState, check: string, { id, label
     .filter((run) => !contradicts(run.labels, labels));
 
 /** A scan's age is per check and target: two jobs may scan one subject at their own pace. */
-export function currentChecksOf(delivery: ScanDelivery) {
+export function currentChecksOf(delivery: ScanDelivery, target = targetIn(delivery)) {
   const { subject, report, at } = delivery;
-  const target = targetIn(delivery);
   const retired = subject.tracking.retiredChecks ?? {};
   return report.checks.filter(({ name }) => {
     const check = scanCheckId(name);
@@ -113,7 +112,7 @@ export function applyScan(delivery: ScanDelivery, arrivedAt: number) {
   const target = targetIn(delivery);
   const failuresOf = failuresOfScan(report, target, subject.labels.platform);
   const latest = (subject.scanChecks ??= new Tracked());
-  const runs = currentChecksOf(delivery).flatMap((run) => {
+  const runs = currentChecksOf(delivery, target).flatMap((run) => {
     const check = scanCheckId(run.name);
     const failures = failuresOf.get(check) ?? [];
     const isFiledElsewhere =
