@@ -9,7 +9,8 @@ import { folderForTest } from '../support/scoped';
 
 const api = apiOf();
 const docs = readFileSync(packagePath('docs/drift.md'), 'utf8');
-const [github, gitlab] = [...docs.matchAll(/```yaml\n([^]*?)```/g)].map(([, block]) => parse(block));
+const [pinConfig, ...recipes] = [...docs.matchAll(/```yaml\n([^]*?)```/g)].map(([, block]) => block);
+const [github, gitlab] = recipes.map((block) => parse(block));
 
 function githubJob(name, secrets) {
   const steps = github.jobs[name].steps.filter((step) => step.run);
@@ -37,7 +38,7 @@ test.each([
     const write = (name, text) => writeFileSync(join(cwd, name), text);
     const [{ sha256 }] = (await api.get('/cli')).files;
     write('path', '/nowhere\n');
-    write('pin-scan.yaml', 'pins: base.yml\nreaders: [images.j2]\n');
+    write('pin-scan.yaml', pinConfig);
     write('images.j2', "image: {{ versions['used'] }}\n");
     const secrets = {
       BOOTWATCH_INGEST_TOKEN: (await api.makeToken('ingest')).token,
@@ -74,7 +75,7 @@ test.each([
     await api.allow({ check: 'drift.release_pin_orphan', subject, key: 'old' });
     expect(await runJob('daily', ['old'])).toMatchObject({ code: 0, stdout: expect.stringMatching(/gate passed/) });
 
-    write('pin-scan.yaml', 'pins: base.yml\nreaders: [moved.j2]\n');
+    write('pin-scan.yaml', pinConfig.replace('images.j2', 'moved.j2'));
     const stoppedBeforeTheGate = { code: 1, stdout: '', stderr: expect.stringContaining('moved.j2') };
     expect(await runJob(proposal, [])).toMatchObject(stoppedBeforeTheGate);
     expect(await runJob('daily', [])).toMatchObject(stoppedBeforeTheGate);
