@@ -7,10 +7,12 @@ export const MACHINE_API_GROUP = 'machine.openshift.io';
 
 const PATCH = 'oc patch machineconfiguration cluster --type merge -p';
 
-/** OpenShift before 4.19 has no mode `None`, and enrols only what the spec lists. */
-export const isBefore419 = (version: string | null | undefined) => /^v?4\.(\d|1[0-8])(\D|$)/.test(version ?? '');
+/** Whether a version of OpenShift is known to be older than `4.minor`. */
+export const isBefore = (version: string | null | undefined, minor: number) =>
+  Number(/^v?4\.(\d+)/.exec(version ?? '')?.[1]) < minor;
 
-const mayEnforceSkew = (version: string | null | undefined) => !/^v?4\.(1?\d|2[01])(\D|$)/.test(version ?? '');
+/** OpenShift before 4.19 has no mode `None`, and enrols only what the spec lists. */
+export const isBefore419 = (version: string | null | undefined) => isBefore(version, 19);
 
 const patch = (spec: object) => `${PATCH} ${shellQuote(JSON.stringify({ spec }))}`;
 
@@ -42,7 +44,7 @@ export function optOut(evidence: HotLoopEvidence): Action[] {
   ];
   if (isWorker && !version && !skewMode)
     notes.push('On 4.17 and 4.18, which have no `None`, leave the entry out instead.');
-  if (isWorker && !skewMode && mayEnforceSkew(version)) {
+  if (isWorker && !skewMode && !isBefore(version, 22)) {
     notes.push('If 4.22 or later refuses it, first set `spec.bootImageSkewEnforcement.mode` to `None`.');
   }
   const stop = { text: notes.join(' '), command: command(isBefore419(version) ? undefined : { mode: 'None' }) };

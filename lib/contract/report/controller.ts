@@ -27,12 +27,27 @@ const write = z.object({
   location: location.nullish(),
 });
 
+/** Why OpenShift's controller leaves a machine set alone. Another sender may give reasons of its own. */
+export const SKIP_REASONS = {
+  owned: 'Another object owns it',
+  windows: 'It runs Windows',
+  'os-stream': 'Its OS stream is not RHEL 9',
+  'custom-image': 'Its image is custom, or has no update',
+  'security-type': 'It has an Azure security type',
+  unsupported: 'Its platform has no updates for it',
+  'not-enrolled': 'The control plane was not opted in',
+};
+export type SkipReason = keyof typeof SKIP_REASONS;
+
 const state = z.object({
   resource,
   field,
   value: fieldValue,
   target: fieldValue,
   managed: z.boolean().nullish(),
+  skipped: identifier(64).nullish().meta({ description: 'Why the controller leaves it alone. Implies not `managed`.' }),
+  optedOutSince: time.nullish().meta({ description: 'Default: the first report in which it is not `managed`.' }),
+  offTargetSince: time.nullish().meta({ description: 'Managed and off its target since then. Read with `fromFile`.' }),
   deleted: z.boolean().nullish(),
   targetUnknown: z.boolean().nullish().meta({ description: 'The field has a target that the sender cannot tell.' }),
   since: time.nullish().meta({ description: 'The field has not been written after this time.' }),
@@ -81,8 +96,17 @@ export const clusterFacts = z
     version: identifier(64).nullish(),
     machineManagers: list(machineManager, 20).nullish().meta({ description: 'Those in force.' }),
     skewMode: identifier(32).nullish().meta({ description: '`status.bootImageSkewEnforcementStatus.mode`.' }),
+    isUpgrading: z.boolean().nullish().meta({ description: 'The controller updates no boot image meanwhile.' }),
   })
   .meta({ description: 'What the remedy for a boot image fight on OpenShift depends on.' });
+
+const part = z
+  .object({ id: identifier(64), index: z.int().min(0), count: z.int().min(1).max(10_000), hasStates: z.boolean() })
+  .refine(({ index, count }) => index < count, { path: ['index'], message: 'must be less than count' })
+  .meta({
+    description:
+      'One of `count` reports that share an `id` and make a whole, which has `states` if `hasStates`. No gate passes until all have arrived.',
+  });
 
 export const controllerReport = z
   .object({
@@ -94,6 +118,7 @@ export const controllerReport = z
     conditions: splitList(condition, MAX_CONDITIONS).nullish(),
     gaps: list(gap, 1000).nullish(),
     cluster: clusterFacts.nullish(),
+    part: part.nullish(),
     fromFile: z.boolean().nullish().meta({
       description: "Its sender does not watch the fields, and the times in it are the cluster's, not the sender's.",
     }),
@@ -112,5 +137,7 @@ export type FieldValue = z.infer<typeof fieldValue>;
 
 /** The field of a machine set's boot image, wherever its platform keeps it. */
 export const BOOT_IMAGE = 'bootImage';
+/** The reason of `Upgradeable=False` when OpenShift finds its boot images too old. */
+export const SKEW_REASON = 'ClusterBootImageSkewError';
 /** The actor of a write that cannot be attributed. */
 export const UNKNOWN_ACTOR = 'unknown';

@@ -1,5 +1,6 @@
 import { isRecord } from '@/lib/base/text/json-values';
 import { MACHINE_API_GROUP } from '@/lib/checks/controller/opt-out';
+import type { SkipReason } from '@/lib/contract/report/controller';
 import { isKind, type KubeObject } from './object';
 import { asText, listAt, type Path, textAt, valueAt, valuesAt } from './path';
 
@@ -24,8 +25,52 @@ export interface MachineSetTraits {
   region?: string;
   architecture?: string;
   labels: unknown;
-  /** The controller leaves it alone even when it is enrolled. */
-  isSkipped: boolean;
+  /** On Azure: where the stream has the image of its plan and Hyper-V generation. */
+  variant?: [plan: string, generation: string];
+  /** Why the controller leaves it alone even when it is enrolled, and from which 4.x on. */
+  skips: { reason: SkipReason; from?: number }[];
+}
+
+const OS_LABEL = 'machine.openshift.io/os-id';
+const STREAM_LABEL = 'machineconfiguration.openshift.io/osstream';
+
+function skipsOf(object: KubeObject, machine: Path, provider: unknown, { platform, path }: (typeof PLATFORMS)[number]) {
+  const image = textAt(provider, ...path);
+  const isWorker = object.kind === 'MachineSet';
+  const labels = [...machine, ...(isWorker ? [] : ['spec']), 'metadata', 'labels'];
+  const systems = [labels, [...machine, 'metadata', 'labels']].map((at) => textAt(object, ...at, OS_LABEL));
+  const hasAmiWithoutId = !image && Boolean(valueAt(provider, 'ami', 'filters') ?? valueAt(provider, 'ami', 'arn'));
+  const isOutsideRhcos = platform === 'gcp' && image?.startsWith('projects/rhcos-cloud/global/images') === false;
+  const rules: [applies: boolean, reason: SkipReason, from?: number][] = [
+    [listAt(object.metadata, 'ownerReferences').length > 0, 'owned'],
+    [(textAt(object.metadata, 'labels', STREAM_LABEL) ?? 'rhel-9') !== 'rhel-9', 'os-stream', 22],
+    [systems.includes('Windows'), 'windows'],
+    [platform === 'vsphere' && !isWorker, 'unsupported'],
+    [
+      platform === 'azure' && Boolean(textAt(provider, 'securityProfile', 'settings', 'securityType')),
+      'security-type',
+      21,
+    ],
+    [hasAmiWithoutId || isOutsideRhcos, 'custom-image', 19],
+  ];
+  return rules.flatMap(([applies, reason, from]) => (applies ? { reason, from } : []));
+}
+
+/** An uploaded image moves to the unpaid plan. Undefined for an image that the controller does not know. */
+function azureVariantOf(image: unknown, architecture?: string): MachineSetTraits['variant'] {
+  const [uploaded, publisher, offer, sku, type] = ['resourceID', 'publisher', 'offer', 'sku', 'type'].map(
+    (part) => textAt(image, part) ?? '',
+  );
+  const product = /^rh-(ocp|opp|oke)-worker$/.exec(offer ?? '')?.[1];
+  const paid = product && (publisher === 'redhat' ? product : publisher === 'redhat-limited' && `${product}-emea`);
+  const plan = uploaded || publisher === 'azureopenshift' ? 'no-purchase-plan' : paid;
+  const isUnpaidGen2 = sku?.includes('v2') || architecture === 'aarch64';
+  const isGen2 = uploaded
+    ? uploaded.includes('gen2')
+    : type === 'MarketplaceNoPlan'
+      ? isUnpaidGen2
+      : !sku?.includes('gen1');
+  return plan ? [plan, isGen2 ? 'hyperVGen2' : 'hyperVGen1'] : undefined;
 }
 
 /** Where a machine set keeps its boot image. Undefined for other objects, and on other platforms. */
@@ -40,17 +85,18 @@ export function bootImageOf(object: KubeObject): { path: Path; traits: MachineSe
   if (!found) return undefined;
 
   const nodeLabels = textAt(object.metadata, 'annotations', 'capacity.cluster-autoscaler.kubernetes.io/labels');
-  const [, architecture] = /(?:^|,)\s*kubernetes\.io\/arch=(\w+)/.exec(nodeLabels ?? '') ?? [];
-  const isWindows = textAt(object, ...machine, 'metadata', 'labels', 'machine.openshift.io/os-id') === 'Windows';
+  const [, named] = /(?:^|,)\s*kubernetes\.io\/arch=(\w+)/.exec(nodeLabels ?? '') ?? [];
+  const architecture = named && (STREAM_ARCHITECTURES.get(named) ?? named);
   return {
     path: [...prefix, ...found.path],
     traits: {
       plural: isWorker ? 'machinesets' : 'controlplanemachinesets',
       platform: found.platform,
       region: textAt(provider, 'placement', 'region'),
-      architecture: architecture && (STREAM_ARCHITECTURES.get(architecture) ?? architecture),
+      architecture,
       labels: object.metadata.labels,
-      isSkipped: isWindows || listAt(object.metadata, 'ownerReferences').length > 0,
+      variant: found.platform === 'azure' ? azureVariantOf(valueAt(provider, 'image'), architecture) : undefined,
+      skips: skipsOf(object, machine, provider, found),
     },
   };
 }
@@ -64,17 +110,15 @@ export function imageText(image: unknown): string | null {
   return parts.filter(Boolean).join(' ') || null;
 }
 
-function imagesFor(architecture: unknown, { platform, region }: MachineSetTraits): unknown[] {
+function imagesFor(architecture: unknown, { platform, region, variant }: MachineSetTraits): unknown[] {
   if (platform === 'aws') return [textAt(architecture, 'images', 'aws', 'regions', region ?? '', 'image')];
   if (platform === 'gcp') {
     const [project, name] = ['project', 'name'].map((part) => textAt(architecture, 'images', 'gcp', part));
     return [project && name && `projects/${project}/global/images/${name}`];
   }
-  const plans = platform === 'azure' && valueAt(architecture, 'rhel-coreos-extensions', 'marketplace', 'azure');
-  return Object.entries(isRecord(plans) ? plans : {}).flatMap(([plan, generations]) => {
-    const type = plan === 'no-purchase-plan' ? 'MarketplaceNoPlan' : 'MarketplaceWithPlan';
-    return valuesAt(generations).map((image) => isRecord(image) && { ...image, type });
-  });
+  const image = variant && valueAt(architecture, 'rhel-coreos-extensions', 'marketplace', 'azure', ...variant);
+  const type = variant?.[0] === 'no-purchase-plan' ? 'MarketplaceNoPlan' : 'MarketplaceWithPlan';
+  return [isRecord(image) && { ...image, type }];
 }
 
 /** The images in a CoreOS stream that could be the machine set's target. A vSphere template's name is not in it. */

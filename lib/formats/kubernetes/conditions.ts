@@ -2,7 +2,7 @@ import { hotLoopsNamedBy } from '@/lib/checks/controller/conditions';
 import { CONTROL_PLANE_CONDITION } from '@/lib/checks/controller/remedy';
 import type { ControllerCondition } from '@/lib/contract/report/controller';
 import { fitted, type KubeObject } from './object';
-import { listAt, textAt } from './path';
+import { listAt, textAt, valueAt } from './path';
 
 const CONTROL_PLANE_COUNT = /\b(\d{1,9}) Degraded ControlPlaneMachineSets/;
 
@@ -22,13 +22,25 @@ function hiddenControlPlane(condition: ControllerCondition): ControllerCondition
   return [{ resource, type: CONTROL_PLANE_CONDITION, status: Number(count) > 0 ? 'True' : 'False', message }];
 }
 
-/** An object's conditions whose type ends in `Degraded`. */
-export function degradedConditions(object: KubeObject, resource: string): ControllerCondition[] {
-  return listAt(object, 'status', 'conditions').flatMap((entry) => {
+export const conditionOf = (object: KubeObject, type: string) =>
+  valueAt(object, 'status', 'conditions', { key: 'type', value: type });
+
+function conditionsWhere(object: KubeObject, resource: string, isWanted: (type: string) => boolean) {
+  return listAt(object, 'status', 'conditions').flatMap((entry): ControllerCondition[] => {
     const [type, status, reason, message] = ['type', 'status', 'reason', 'message'].map((part) => textAt(entry, part));
-    if (!type?.endsWith('Degraded') || !status?.trim()) return [];
+    if (!type || !isWanted(type) || !status?.trim()) return [];
     // The end of a type is what marks it.
-    const condition = { resource, type: fitted(type.slice(-200), 200), status: fitted(status, 32), reason, message };
-    return [condition, ...hiddenControlPlane(condition)];
+    return [{ resource, type: fitted(type.slice(-200), 200), status: fitted(status, 32), reason, message }];
   });
 }
+
+/** An object's conditions whose type ends in `Degraded`. */
+export const degradedConditions = (object: KubeObject, resource: string) =>
+  conditionsWhere(object, resource, (type) => type.endsWith('Degraded')).flatMap((condition) => [
+    condition,
+    ...hiddenControlPlane(condition),
+  ]);
+
+/** The condition that carries skew enforcement, on the machine-config operator. */
+export const upgradeableConditions = (object: KubeObject, resource: string) =>
+  conditionsWhere(object, resource, (type) => type === 'Upgradeable');

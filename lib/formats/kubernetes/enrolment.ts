@@ -1,7 +1,9 @@
 import { isBefore419, MACHINE_API_GROUP } from '@/lib/checks/controller/opt-out';
 import { clusterFacts, type MachineManager } from '@/lib/contract/report/controller';
+import { conditionOf, degradedConditions } from './conditions';
 import { fitted, type KubeObject } from './object';
-import { textAt, valueAt } from './path';
+import { ownerOf } from './ownership';
+import { listAt, textAt, valueAt } from './path';
 
 type Selector = NonNullable<MachineManager['selection']['partial']>['machineResourceSelector'];
 
@@ -12,6 +14,29 @@ export interface Enrolment {
   /** The status lists all that is in force. The spec can leave a kind to its platform's default. */
   source: 'status' | 'spec' | 'none';
   skewMode: string | null;
+  /** By resource, the mode that the spec asks for. */
+  chosen: Partial<Record<string, string>>;
+  /** When the spec's managers, and when any part of the object, last changed at the latest. */
+  changedAt?: number;
+  touchedAt?: number;
+  /** `passedAt` is when it last finished going over the machine sets. */
+  controller: { isHealthy: boolean; isBusy: boolean; passedAt?: number };
+}
+
+/** When the object last changed, if it came with its `managedFields`. */
+export const touchedAtOf = ({ metadata }: KubeObject) =>
+  (metadata.managedFields ?? []).reduce((last, { time }) => Math.max(last, Date.parse(time ?? '') || 0), 0) ||
+  undefined;
+
+function controllerIn(configuration: KubeObject): Enrolment['controller'] {
+  const errors = degradedConditions(configuration, '').filter(({ type }) => type.includes('BootImageUpdate'));
+  const progress = conditionOf(configuration, 'BootImageUpdateProgressing');
+  const isDone = textAt(progress, 'status') === 'False' && textAt(progress, 'message')?.startsWith('Reconciled');
+  return {
+    isHealthy: errors.length > 0 && errors.every(({ status }) => status === 'False'),
+    isBusy: textAt(progress, 'status') === 'True',
+    passedAt: (isDone && Date.parse(textAt(progress, 'lastTransitionTime') ?? '')) || undefined,
+  };
 }
 
 export function enrolmentIn(configuration: KubeObject): Enrolment {
@@ -21,6 +46,12 @@ export function enrolmentIn(configuration: KubeObject): Enrolment {
     managers: clusterFacts.safeParse({ machineManagers: inStatus ?? inSpec ?? [] }).data?.machineManagers ?? undefined,
     source: inStatus ? 'status' : inSpec ? 'spec' : 'none',
     skewMode: fitted(textAt(configuration, 'status', 'bootImageSkewEnforcementStatus', 'mode') ?? '', 32) || null,
+    chosen: Object.fromEntries(
+      listAt(inSpec).map((manager) => [textAt(manager, 'resource'), textAt(manager, 'selection', 'mode')]),
+    ),
+    changedAt: ownerOf(configuration, ['spec', 'managedBootImages'])?.at,
+    touchedAt: touchedAtOf(configuration),
+    controller: controllerIn(configuration),
   };
 }
 

@@ -166,7 +166,14 @@ describe('images and targets', () => {
       },
     ],
     ['Azure', azure(AZURE_IMAGE), 'amd64', { value: AZURE_TEXT, target: AZURE_TEXT }],
-    ['Azure, off target', azure({ ...AZURE_IMAGE, version: '1' }), 'amd64', { targetUnknown: true }],
+    ['Azure, off target', azure({ ...AZURE_IMAGE, version: '1' }), 'amd64', { target: AZURE_TEXT }],
+    [
+      'Azure, uploaded',
+      azure({ resourceID: '/images/x' }),
+      'amd64',
+      { target: AZURE_TEXT.replace('420-v2', 'aro_420') },
+    ],
+    ['Azure, of another publisher', azure({ ...AZURE_IMAGE, publisher: 'p' }), 'amd64', { targetUnknown: true }],
     [
       'vSphere',
       { kind: 'VSphereMachineProviderSpec', template: 'rhcos-1' },

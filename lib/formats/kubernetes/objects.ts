@@ -85,7 +85,7 @@ export const kubernetesObjects: Format<'controller'> = {
     const documents = readYamlDocuments(file);
     if (documents.length === 0) throw emptyFile();
 
-    const cluster = new ClusterView();
+    const cluster = new ClusterView(() => Date.parse(observedAt));
     const tracker = new FieldTracker(cluster, clockOfFile(Date.parse(observedAt)));
     const writes: ControllerWrite[] = [];
     const gaps: ControllerGap[] = [];

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { kindOfActor } from '@/lib/checks/controller/actors';
 import {
   type ControllerState,
   type ControllerWrite,
@@ -9,6 +8,7 @@ import {
 import type { MachineSetTraits } from './boot-image';
 import type { ClusterView } from './cluster-view';
 import { type FollowedField, textOf } from './fields';
+import { type ImageHistory, withImage } from './intent';
 import { groupOf, type KubeObject } from './object';
 import { type Owner, ownerOf } from './ownership';
 import { pointerTo, valueAt } from './path';
@@ -19,8 +19,7 @@ interface SeenField {
   owner?: string;
   lastWriteAt?: number;
   traits?: MachineSetTraits;
-  /** The last value that the boot image controller set. */
-  restored?: string;
+  image?: ImageHistory;
 }
 
 /** When a write was made, given the owner's time if there is one, and the time of the field's last write. */
@@ -61,7 +60,7 @@ export class FieldTracker {
 
       const owner = ownerOf(object, field.path, before?.value);
       seen.owner = owner?.manager;
-      if (owner && to !== null && kindOfActor(owner.manager, []) === 'boot-image-controller') seen.restored = to;
+      if (field.traits) seen.image = withImage(before?.image, { from, to, owner });
       if (!before) continue;
 
       // Times in whole seconds tie, and the order of versions is the truth.
@@ -96,12 +95,9 @@ export class FieldTracker {
 
   statesOf(resource: string): ControllerState[] {
     return [...(this.objects.get(resource)?.fields ?? [])].map(([field, seen]) => {
-      const { owner, location, traits, restored } = seen;
+      const { owner, location, traits, image } = seen;
       const value = textOf(field, seen.value);
-      const intent = traits && {
-        ...this.cluster.targetOf(traits, value, restored),
-        managed: this.cluster.isManaged(traits),
-      };
+      const intent = traits && this.cluster.intentOf(traits, value, image);
       return { resource, field, value, owner, location, ...intent };
     });
   }
