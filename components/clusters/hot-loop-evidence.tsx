@@ -31,7 +31,7 @@ const WRITE_COLUMNS: Column<Write & { offTarget: boolean }>[] = [
 ];
 
 /** What the reader should not take for certain. */
-const Caveats = ({ gaps = [], writes }: HotLoopEvidence) => (
+const Caveats = ({ gaps = [], writes, actors }: HotLoopEvidence) => (
   <ul className="text-xs/5 text-muted empty:hidden">
     {gaps.slice(-SHOWN_GAPS).map(({ from, to, reason }, index) => (
       <li key={index}>
@@ -41,7 +41,9 @@ const Caveats = ({ gaps = [], writes }: HotLoopEvidence) => (
     {writes.some(({ coarse }) => coarse) && (
       <li>Kubernetes tells only who wrote the list or struct that holds this field.</li>
     )}
-    {writes.length === 0 && <li>No write was seen. A watcher, or the audit log, would show the rounds.</li>}
+    {writes.length === 0 && actors.length < 2 && (
+      <li>No write was seen. A watcher, or the audit log, would show the rounds.</li>
+    )}
   </ul>
 );
 

@@ -7,6 +7,7 @@ import { gapsAmong } from './cluster';
 import type { FieldReport, Loop } from './hot-loop';
 import { type ClusterMemory, type FieldMemory, fieldKey } from './memory';
 import { remedyFor, remedyText } from './remedy';
+import { partsOf } from './step';
 
 const SHOWN_WRITES = 40;
 
@@ -18,6 +19,8 @@ const actorNames = (actors: string[]) =>
 export function summarise(cause: string, evidence: HotLoopEvidence): string {
   const { resource, field, actors, rivals = [], rounds, limit, value, gaveUp } = evidence;
   const what = `${fieldName(field)} of ${resource}`;
+  if (cause === 'autoscalers')
+    return `The autoscalers ${listOf(actors.map((actor) => partsOf(actor).name))} have the same target, ${resource}.`;
   if (cause === 'oscillation') return `One name, ${actorNames(actors)}, keeps changing ${what} back and forth.`;
   if (gaveUp) {
     const against = rivals.length > 0 ? `a fight with ${actorNames(rivals)}` : 'a hot loop';

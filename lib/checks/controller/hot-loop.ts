@@ -32,6 +32,8 @@ export interface FieldReport {
   field: string;
   writes: ControllerWrite[];
   state?: ControllerState;
+  /** The state was not sent, and repeats the last known value: see compared.ts. */
+  isImplied?: boolean;
   /** A condition in this report calls it a hot loop: for the first time, or as it did before. */
   named?: 'newly' | 'again';
   /** The cluster's facts, gaps or conditions changed, so its finding's evidence must be rebuilt. */
@@ -195,7 +197,9 @@ export function judgeField(
   if (!loop) return { field: compacted(field, windowStart) };
 
   const stirredAt = lastActiveAt(before, written, reported, context);
-  const quietSince = observedAt - thresholds.hotLoopQuietSeconds * 1000;
+  // A watcher that has restarted needs two rounds to find the fight again.
+  const quietSpells = reported.isImplied && !context.fromFile ? 2 : 1;
+  const quietSince = observedAt - quietSpells * thresholds.hotLoopQuietSeconds * 1000;
   const isQuiet = !context.isNamed && Math.max(stirredAt, field.writes.at(-1)?.at ?? -1) <= quietSince;
   if (!isQuiet || !holdsTarget(field, reported)) {
     return { field: compacted({ ...field, stirredAt }, windowStart), verdict: loop };

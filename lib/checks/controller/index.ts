@@ -3,6 +3,7 @@ import type { ControllerReport } from '@/lib/contract/report/controller';
 import type { HotLoopEvidence } from '../evidence';
 import type { CheckContext, Ending, Failure, Result, Verdicts } from '../result';
 import { namingConditions, rememberCluster } from './cluster';
+import { impliedStates } from './compared';
 import { hotLoopsNamedBy, judgeDegraded } from './conditions';
 import { comparable } from './erased';
 import { fieldName, hotLoopFailure } from './failure';
@@ -15,6 +16,7 @@ import {
   findingMemoryKey,
   type Memory,
 } from './memory';
+import { isSharedTarget, judgeSharedTargets } from './shared-targets';
 
 export { findingMemoryKey };
 
@@ -38,7 +40,12 @@ export function controllerMemoryKeys({ writes, states, conditions }: ControllerR
   return [CLUSTER_MEMORY_KEY, ...new Set(fields.map((field) => findingMemoryKey(fieldKey(field))))];
 }
 
-function reportsByField(report: ControllerReport, namedBefore: Map<string, string[]>, affected: HotLoopEvidence[]) {
+function reportsByField(
+  report: ControllerReport,
+  namedBefore: Map<string, string[]>,
+  fights: HotLoopEvidence[],
+  areAffected: boolean,
+) {
   const all = new Map<string, FieldReport>();
   const reportOfField = ({ resource, field }: { resource: string; field: string }) => {
     const key = fieldKey({ resource, field });
@@ -51,7 +58,10 @@ function reportsByField(report: ControllerReport, namedBefore: Map<string, strin
   for (const named of (report.conditions ?? []).flatMap(hotLoopsNamedBy)) {
     reportOfField(named).named = namedBefore.has(fieldKey(named)) ? 'again' : 'newly';
   }
-  for (const evidence of affected) reportOfField(evidence).isAffected = true;
+  for (const state of impliedStates(report, fights)) {
+    if (!all.has(fieldKey(state))) Object.assign(reportOfField(state), { state, isImplied: true });
+  }
+  if (areAffected) for (const evidence of fights) reportOfField(evidence).isAffected = true;
   return all;
 }
 
@@ -62,16 +72,15 @@ function judgeHotLoops(report: ControllerReport, context: ControllerContext): Ve
   const hasClusterChanged = !isDeepStrictEqual(cluster, clusterBefore);
   if (hasClusterChanged) memory.set(CLUSTER_MEMORY_KEY, cluster);
 
-  const openFindings = new Map(context.openFindings(HOT_LOOP).map((finding) => [finding.key, finding]));
-  const affected = hasClusterChanged
-    ? [...openFindings.values()].map(({ evidence }) => evidence as HotLoopEvidence)
-    : [];
+  const openFights = context.openFindings(HOT_LOOP).filter((finding) => !isSharedTarget(finding));
+  const openFindings = new Map(openFights.map((finding) => [finding.key, finding]));
+  const fights = openFights.map(({ evidence }) => evidence as HotLoopEvidence);
   const naming = namingConditions(cluster);
   const failures: Failure<HotLoopEvidence>[] = [];
   const endings = new Map<string, Ending>();
   const gaps = [...(cluster.gaps ?? []), ...(report.gaps ?? [])];
   const shared = { ...context, gaps, fromFile: report.fromFile === true };
-  for (const [key, reported] of reportsByField(report, namingConditions(clusterBefore), affected)) {
+  for (const [key, reported] of reportsByField(report, namingConditions(clusterBefore), fights, hasClusterChanged)) {
     const open = openFindings.get(key);
     const before = memory.get(findingMemoryKey(key)) as FieldMemory | null | undefined;
     const hasRealWrite = reported.writes.some(({ from, to }) => (from ?? null) !== (to ?? null));
@@ -93,7 +102,8 @@ function judgeHotLoops(report: ControllerReport, context: ControllerContext): Ve
       );
     }
   }
-  return { failures, endings };
+  const targets = judgeSharedTargets(report, context.openFindings(HOT_LOOP), context);
+  return { failures: [...failures, ...targets.failures], endings: new Map([...endings, ...targets.endings]) };
 }
 
 /** A `Result` ends all its findings in one way, so each kind of ending gets a result of its own. */
@@ -120,6 +130,7 @@ export function judgeController(report: ControllerReport, context: ControllerCon
 
 export function controllerIssueTitle(issue: { check: string; cause?: string | null; facet?: string | null }): string {
   if (issue.check === DEGRADED) return `Controller reports ${issue.facet || 'Degraded'}`;
+  if (isSharedTarget(issue)) return 'Several autoscalers on one workload';
   const field = issue.facet ? fieldName(issue.facet) : 'a field';
   return issue.cause === 'oscillation' ? `One actor keeps flipping ${field}` : `Hot loop on ${field}`;
 }

@@ -48,7 +48,9 @@ export function controllerInParts(
   items = MAX_CONTROLLER_ITEMS,
 ): ControllerReport[] {
   const [writes, states, conditions] = [report.writes ?? [], report.states ?? [], report.conditions ?? []];
-  const isShort = writes.length <= items && states.length <= items && conditions.length <= MAX_CONDITIONS;
+  const { compared, ...rest } = report;
+  const longest = Math.max(writes.length, states.length, compared?.length ?? 0);
+  const isShort = longest <= items && conditions.length <= MAX_CONDITIONS;
   if (isShort && bytesOf(report) <= bytes) return [report];
 
   const writesByField = groupBy(writes, fieldKey);
@@ -62,12 +64,20 @@ export function controllerInParts(
   // A field is judged once all the conditions that may name it have arrived.
   const lastConditions = conditionChunks.pop();
   return [
-    ...conditionChunks.map((chunk) => ({ ...report, writes: [], states: [], conditions: chunk })),
+    ...conditionChunks.map((chunk) => ({ ...rest, writes: [], states: [], conditions: chunk })),
     ...(fieldChunks.length > 0 ? fieldChunks : [[]]).map((chunk, index) => ({
-      ...report,
+      ...rest,
       writes: chunk.flatMap((piece) => piece.writes),
       states: chunk.flatMap((piece) => piece.states),
       conditions: index === 0 ? lastConditions : undefined,
+    })),
+    // These say that no more is to come of their objects.
+    ...chunksWithin(compared ?? [], limits).map((chunk) => ({
+      ...rest,
+      writes: [],
+      states: [],
+      conditions: undefined,
+      compared: chunk,
     })),
   ];
 }

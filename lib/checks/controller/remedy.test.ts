@@ -121,7 +121,12 @@ test('a loop known only from a condition says how to find the rival', () => {
 
 test('names stay text in a command', () => {
   const { steps } = fight({ rival: 'octopus', resource: "--raw/$(echo ns)/it's; echo", field: 'spec.x' });
-  expect(argumentsOf(steps[0].actions[0].command).slice(0, 4)).toEqual(['get', "raw/it's; echo", '-n', '$(echo ns)']);
+  expect(argumentsOf(steps[0].actions.at(-1).command).slice(0, 4)).toEqual([
+    'get',
+    "raw/it's; echo",
+    '-n',
+    '$(echo ns)',
+  ]);
 });
 
 test('a name cannot add a command of its own', () => {

@@ -2,13 +2,14 @@ import { stringify } from 'yaml';
 import { BOOT_IMAGE, type ControllerCondition } from '@/lib/contract/report/controller';
 import type { HotLoopEvidence } from '../evidence';
 import { optBackIn, optOut } from './opt-out';
-import { fixesForRivals } from './rivals';
+import { fixesForAutoscalers, fixesForRivals } from './rivals';
 import { objectArguments, showOwners, type Action, type RemedyStep } from './step';
 
 export const WATCHER_CONDITION = 'WatchDegraded';
 export const CONTROL_PLANE_CONDITION = 'ControlPlaneBootImageUpdateDegraded';
 
 export function remedyFor(cause: string, evidence: HotLoopEvidence): RemedyStep[] {
+  if (cause === 'autoscalers') return [{ title: 'Keep one autoscaler', actions: fixesForAutoscalers(evidence) }];
   if (cause === 'oscillation') {
     const text =
       'Two controllers in one program, or two copies of one, write under one name. Look for a second copy or a ' +

@@ -1,8 +1,9 @@
+import { listOf } from '@/lib/base/text/wording';
 import { BOOT_IMAGE, type FieldLocation } from '@/lib/contract/report/controller';
 import type { HotLoopEvidence } from '../evidence';
-import { isReplicaCount, kindOfActor, rivalsIn, type ActorKind } from './actors';
+import { isAutoscaler, isReplicaCount, kindOfActor, rivalsIn, type ActorKind } from './actors';
 import { MACHINE_API_GROUP } from './opt-out';
-import { asCode, partsOf, showOwners, type Action } from './step';
+import { asCode, objectArguments, partsOf, showOwners, type Action } from './step';
 
 const KINDS = new Map([
   ['machinesets', { apiGroup: MACHINE_API_GROUP, kind: 'MachineSet' }],
@@ -52,6 +53,15 @@ function fixFor(rival: string, kind: ActorKind, evidence: HotLoopEvidence): Acti
         text: `${asCode(rival)} is Flux. Add this to the HelmRelease.`,
         snippet: { spec: { driftDetection: { ignore: [{ paths: [pointer], target }] } } },
       };
+    case 'helm':
+      return {
+        text: `${asCode(rival)} is Helm. Take ${what} out of the chart's templates, even if it is empty there. Do not upgrade with \`--force\`, which replaces the whole object.`,
+      };
+    case 'keda':
+      return {
+        text: `${asCode(rival)} is KEDA, which is overruling the HorizontalPodAutoscaler. Find the workload's ScaledObject. If a trigger is failing, mend it, since KEDA then sets \`fallback.replicas\` itself. If \`minReplicaCount\` is above \`maxReplicaCount\`, correct that, since the HPA then keeps its old limits.`,
+        command: `kubectl describe ${objectArguments(`scaledobjects.keda.sh/${namespace ?? 'default'}/`)}`,
+      };
     case 'acm-policy':
       return {
         text: `${asCode(rival)} is an enforcing ACM policy. On the hub, take ${asCode(pointer)} out of its object template (with \`musthave\`, not \`mustonlyhave\`), or only report the difference:`,
@@ -75,14 +85,40 @@ function fixFor(rival: string, kind: ActorKind, evidence: HotLoopEvidence): Acti
   }
 }
 
+/** Which side to leave alone, and how sure the blame is. A boot image's other steps say so already. */
+function whoIsToBlame(rivals: string[], { field, actors, writes }: HotLoopEvidence): Action[] {
+  const owners = actors.filter((actor) => !rivals.includes(actor));
+  const inferred = rivals.filter((rival) => {
+    const last = writes.findLast(({ actor }) => actor === rival);
+    return last?.to === null && last.coarse;
+  });
+  const sentences = [
+    field !== BOOT_IMAGE && owners.length > 0 && `Leave the field to ${listOf(owners.map(asCode))}.`,
+    owners.length === 0 &&
+      rivals.length > 1 &&
+      'Nothing tells whose field this is. Choose the actor that should keep it, and change only the others.',
+    inferred.length > 0 &&
+      `Kubernetes does not record who removes a field. It is most likely ${listOf(inferred.map(asCode))}, which wrote the fields around it. The audit log has the account.`,
+  ].filter(Boolean);
+  return sentences.length > 0 ? [{ text: sentences.join(' ') }] : [];
+}
+
+export const fixesForAutoscalers = ({ actors }: HotLoopEvidence): Action[] => [
+  {
+    text: "They undo each other's counts, or Kubernetes stops them all with the reason `AmbiguousSelector`. Move every metric into one of them, and delete the others at their source: a chart, Git, or a KEDA ScaledObject. This shows what made each:",
+    command: actors.map(showOwners).join('\n'),
+  },
+];
+
 export function fixesForRivals(evidence: HotLoopEvidence): Action[] {
   const rivals = evidence.rivals ?? rivalsIn(evidence);
   if (rivals.length === 0) {
     const text = 'No write was seen, so the rival has no name yet. It is the manager that owns the field now:';
     return [{ text, command: showOwners(evidence.resource) }];
   }
-  const fixes = rivals.map((rival) => fixFor(rival, kindOfActor(rival, evidence.writes), evidence));
-  if (!isReplicaCount(evidence.field)) return fixes;
+  const kindOf = (actor: string) => kindOfActor(actor, evidence.writes);
+  const fixes = [...whoIsToBlame(rivals, evidence), ...rivals.map((rival) => fixFor(rival, kindOf(rival), evidence))];
+  if (!isReplicaCount(evidence.field) || rivals.map(kindOf).every(isAutoscaler)) return fixes;
   const text =
     'Where an autoscaler owns the count, you can instead remove it from the manifest. That can drop the workload to 1 replica once.';
   return [...fixes, { text }];

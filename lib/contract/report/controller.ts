@@ -5,6 +5,8 @@ import { splitList } from './split-lists';
 
 export const MAX_CONTROLLER_ITEMS = 50_000;
 export const MAX_CONDITIONS = 1000;
+export const MAX_SHARED_TARGETS = 1000;
+export const MAX_AUTOSCALERS = 20;
 
 const resource = identifier(400);
 const field = identifier(200);
@@ -72,6 +74,20 @@ const gap = z
   })
   .meta({ description: 'A time in which writes may have been missed.' });
 
+const comparedObjects = z
+  .object({
+    resource: resource.meta({ description: 'A resource, or its first parts (`deployments/shop`).' }),
+    since: time.nullish().meta({ description: 'In a file: the object has not been written after this time.' }),
+  })
+  .meta({ description: 'The sender compares every field of these objects, and reports those that are contested.' });
+
+const sharedTarget = z
+  .object({
+    resource,
+    autoscalers: list(resource, MAX_AUTOSCALERS).refine(({ length }) => length > 1, 'must have at least 2 items'),
+  })
+  .meta({ description: 'A workload that is the `scaleTargetRef` of several HorizontalPodAutoscalers.' });
+
 const machineManager = z.object({
   apiGroup: identifier(253),
   resource: identifier(253),
@@ -117,6 +133,8 @@ export const controllerReport = z
     states: splitList(state, MAX_CONTROLLER_ITEMS).nullish(),
     conditions: splitList(condition, MAX_CONDITIONS).nullish(),
     gaps: list(gap, 1000).nullish(),
+    compared: splitList(comparedObjects, MAX_CONTROLLER_ITEMS).nullish(),
+    sharedTargets: list(sharedTarget, MAX_SHARED_TARGETS).nullish(),
     cluster: clusterFacts.nullish(),
     part: part.nullish(),
     fromFile: z.boolean().nullish().meta({
@@ -130,6 +148,8 @@ export type ControllerWrite = z.infer<typeof write>;
 export type ControllerState = z.infer<typeof state>;
 export type ControllerCondition = z.infer<typeof condition>;
 export type ControllerGap = z.infer<typeof gap>;
+export type ComparedObjects = z.infer<typeof comparedObjects>;
+export type SharedTarget = z.infer<typeof sharedTarget>;
 export type MachineManager = z.infer<typeof machineManager>;
 export type ClusterFacts = z.infer<typeof clusterFacts>;
 export type FieldLocation = z.infer<typeof location>;

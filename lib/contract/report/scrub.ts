@@ -42,7 +42,7 @@ const each = (names: string, scrub: Scrub | null) => names.split(' ').map((name)
 const SCRUBS = new Map<string, Scrub | null>([
   // Left alone: identifiers that a sender must be able to use again, and fields whose schema allows no secret.
   ...each('kind subject observedAt at createdAt startedAt id resource field check actor owner type', null),
-  ...each('expectAgent unchanged cluster pointer', null),
+  ...each('expectAgent unchanged cluster pointer autoscalers', null),
   ...each('key passed sentEarlier', scrubKey),
   ...each('branch files bootId', scrubName),
   ['labels', (value, _, name) => scrubLabel(name, value)],
