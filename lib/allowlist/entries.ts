@@ -1,5 +1,6 @@
 import type { Entry, EntryInput, EntryPatch } from '@/lib/contract/allowlist';
-import { Problem, requireFuture } from '@/lib/contract/problem';
+import { requireFuture } from '@/lib/contract/problem';
+import { requireVersion } from '@/lib/db/conflicts';
 import { lockAllFindings } from '@/lib/db/locks';
 import type { Acting, Services, Work } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
@@ -14,6 +15,12 @@ const editOne = (services: Acting<Services>, decide: (work: Work) => Promise<Edi
     return entry as Entry;
   });
 
+async function findAsSeen(work: Work, id: string, version: number | undefined) {
+  const row = await findEntry(work.tx, id);
+  await requireVersion(work.tx, 'entry', toEntry(row, work), version);
+  return row;
+}
+
 export const createEntry = (services: Acting<Services>, input: EntryInput): Promise<Entry> =>
   editOne(services, async ({ now }) => {
     if (input.expiresAt) requireFuture('expiresAt', input.expiresAt, now);
@@ -26,11 +33,7 @@ export const updateEntry = (
   { version, ...patch }: EntryPatch,
 ): Promise<Entry> =>
   editOne(services, async (work) => {
-    const old = await findEntry(work.tx, id);
-    if (version !== undefined && version !== old.version) {
-      const detail = `Someone else has edited this entry: it is at version ${old.version}, not ${version}. Read it again, then repeat your edit.`;
-      throw new Problem(409, detail, { current: toEntry(old, work) });
-    }
+    const old = await findAsSeen(work, id, version);
     const before = termsOfRow(old);
     const terms = termsOfInput({ ...before, ...patch });
     // A form sends an expired entry's date back unchanged, so only a changed date must be in the future.
@@ -38,8 +41,8 @@ export const updateEntry = (
     return { old, terms };
   });
 
-export async function deleteEntry(services: Acting<Services>, id: string): Promise<void> {
-  await editOne(services, async ({ tx }) => ({ old: await findEntry(tx, id) }));
+export async function deleteEntry(services: Acting<Services>, id: string, version?: number): Promise<void> {
+  await editOne(services, async (work) => ({ old: await findAsSeen(work, id, version) }));
 }
 
 export async function expireEntries(work: Work) {

@@ -1,6 +1,6 @@
 import { Problem } from '@/lib/contract/problem';
 import type { Db, Tx } from '@/lib/db/client';
-import { inTransaction } from '@/lib/db/transaction';
+import { inTransaction, type AroundWork } from '@/lib/db/transaction';
 import { suspensionOf, type Standing } from './suspension';
 import { findTokens, overlapEndOf, type TokenRow } from './token-rows';
 
@@ -13,17 +13,15 @@ export interface Asked {
   /** The hash of the secret that the token sent. */
   secretHash?: string;
   now: number;
+  aroundWork?: AroundWork;
 }
 
 /** The same, inside the transaction. */
 export type Changing = Omit<Asked, 'db'> & { tx: Tx };
 
 /** A transaction under a table lock, so that changes to users and tokens run one at a time across replicas. */
-export const changePeople = <Result>(
-  { db, actor, tokenId, secretHash, now }: Asked,
-  change: (work: Changing) => Promise<Result>,
-) =>
-  inTransaction({ db, actor, tokenId, secretHash, now }, async (work) => {
+export const changePeople = <Result>(asked: Asked, change: (work: Changing) => Promise<Result>) =>
+  inTransaction(asked, async (work) => {
     await work.tx.$executeRaw`LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE`;
     return change(work);
   });

@@ -8,6 +8,7 @@ import { exactText } from '@/lib/contract/report/fields';
 import { recordAudit } from '@/lib/db/audit';
 import type { Db, Tx } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
+import { requireVersion } from '@/lib/db/conflicts';
 import type { Invitation as Row } from '@/lib/db/generated/client';
 import { readCursor, toPage } from '@/lib/db/paging';
 import { administerPeople, changePeople, type Asked } from './asked';
@@ -16,22 +17,27 @@ import { createUser, passwordAccount, requireNoAccount } from './users';
 
 const INVITATION_HOURS = 7 * 24;
 
-const toInvitation = ({ id, email, role, createdBy, createdAt, expiresAt }: Row): Invitation => ({
+const toInvitation = ({ id, email, role, version, createdBy, createdAt, expiresAt }: Row): Invitation => ({
   id,
   email,
   role,
+  version,
   createdBy,
   createdAt: iso(createdAt),
   expiresAt: iso(expiresAt),
 });
 
-export const invite = (asked: Asked, ownUrl: string, { email, role }: InvitationInput): Promise<CreatedInvitation> =>
+export const invite = (asked: Asked, ownUrl: string, input: InvitationInput): Promise<CreatedInvitation> =>
   administerPeople(asked, async (work) => {
     const { tx, actor, now } = work;
+    const { email, role } = input;
     await requireNoAccount(tx, email);
+    const replaced = await tx.invitation.findFirst({ where: { email } });
+    if (replaced) await requireVersion(tx, 'invitation', toInvitation(replaced), input.version);
+    const version = (replaced?.version ?? 0) + 1;
     await tx.invitation.deleteMany({ where: { email } });
     const { url, ...link } = newLink(`${ownUrl}/join`, now, INVITATION_HOURS);
-    const data = { id: randomUUID(), email, role, ...link, createdBy: actor, createdAt: new Date(now) };
+    const data = { id: randomUUID(), email, role, version, ...link, createdBy: actor, createdAt: new Date(now) };
     await tx.invitation.create({ data });
     await recordAudit(work, { action: 'invitation.create', target: data.id, after: { email, role } });
     return { ...toInvitation(data), url };

@@ -6,6 +6,7 @@ import type { ChangedUser, User, UserChange } from '@/lib/contract/people';
 import { notFound, Problem } from '@/lib/contract/problem';
 import { exactText } from '@/lib/contract/report/fields';
 import type { Tx } from '@/lib/db/client';
+import { requireVersion } from '@/lib/db/conflicts';
 import type { Prisma } from '@/lib/db/generated/client';
 import { readCursor, toPage } from '@/lib/db/paging';
 import { administerPeople, type Asked } from './asked';
@@ -21,6 +22,7 @@ const toUser = (row: Prisma.UserGetPayload<{ include: typeof include }>): User =
   disabled: row.disabled,
   signInWith: row.accounts.map(({ providerId }) => (providerId === PASSWORD ? 'password' : 'oidc')),
   lastSignInAt: isoOrNull(row.lastSignInAt),
+  version: row.version,
   createdAt: iso(row.createdAt),
 });
 
@@ -40,8 +42,9 @@ export async function listUsers(db: Tx, { limit, cursor }: PageQuery): Promise<P
   return toPage({ rows, count, limit }, ({ email }) => [email], toUser);
 }
 
-async function requireChangeable(tx: Tx, id: string, { role }: UserChange) {
+async function requireChangeable(tx: Tx, id: string, { role, version }: UserChange) {
   const user = await requireUser(tx, id);
+  await requireVersion(tx, 'account', toUser(user), version);
   if (role && role !== user.role && toUser(user).signInWith.join() === 'oidc') {
     throw new Problem(409, `The role of ${user.email} follows their groups. Change those at the OIDC provider.`);
   }

@@ -25,13 +25,13 @@ export async function joinMakers(work: Changing, { id, makers }: TokenRow, { alo
     parentId === id || (!alone && makers.some((maker) => maker.userId === userId && maker.parentId === parentId));
   const create = (await makersOfActor(work)).filter((maker) => !isThere(maker));
   const data = alone ? { paused: false, makers: { deleteMany: {}, create } } : { makers: { create } };
-  await work.tx.apiToken.update({ where: { id }, data });
+  await work.tx.apiToken.update({ where: { id }, data: { ...data, version: { increment: 1 } } });
 }
 
 /** The token keeps its secret, and from now on depends on the actor alone. The tokens that it made keep their makers. */
-export const takeOverToken = (asked: Asked, id: string): Promise<Token> =>
+export const takeOverToken = (asked: Asked, id: string, version?: number): Promise<Token> =>
   administerPeople(asked, async (work) => {
-    const row = await requireToken(work.tx, id);
+    const row = await requireToken(work.tx, id, version);
     await joinMakers(work, row, { alone: true });
     const token = toToken(await requireToken(work.tx, id));
     const [before, after] = [toToken(row), token].map(({ name, makers }) => ({ name, makers }));

@@ -22,7 +22,7 @@ function nextExpiry({ expiresAt, rotatedAt, createdAt }: ApiToken, given: Rotati
 export const rotateToken = (asked: Asked, id: string, input: RotationInput): Promise<CreatedToken> =>
   administerPeople(asked, async (work) => {
     const { tx, now } = work;
-    const before = await requireToken(tx, id);
+    const before = await requireToken(tx, id, input.version);
     const hasOverlap = input.overlapSeconds > 0;
     if (hasOverlap && suspensionOf(before)) {
       throw new Problem(
@@ -69,13 +69,13 @@ export const rotateToken = (asked: Asked, id: string, input: RotationInput): Pro
   });
 
 /** Stops the old secret now. Changes nothing if it has stopped already. */
-export const endOverlap = (asked: Asked, id: string): Promise<void> =>
+export const endOverlap = (asked: Asked, id: string, version?: number): Promise<void> =>
   administerPeople(asked, async (work) => {
-    const row = await requireToken(work.tx, id);
+    const row = await requireToken(work.tx, id, version);
     const overlapEnd = overlapEndOf(row, work.now);
     if (!overlapEnd) return;
     const previousExpiresAt = new Date(work.now);
-    await work.tx.apiToken.update({ where: { id }, data: { previousExpiresAt } });
+    await work.tx.apiToken.update({ where: { id }, data: { previousExpiresAt, version: { increment: 1 } } });
     await recordAudit(work, {
       action: 'token.end-overlap',
       target: id,

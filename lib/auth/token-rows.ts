@@ -4,6 +4,7 @@ import type { Token } from '@/lib/contract/access';
 import type { Binding } from '@/lib/contract/binding';
 import { notFound } from '@/lib/contract/problem';
 import type { Tx } from '@/lib/db/client';
+import { requireVersion } from '@/lib/db/conflicts';
 import type { ApiToken, Prisma } from '@/lib/db/generated/client';
 import { suspensionOf } from './suspension';
 
@@ -14,9 +15,11 @@ export type TokenRow = Prisma.ApiTokenGetPayload<{ include: typeof WITH_MAKERS }
 export const findTokens = (tx: Tx, where: Prisma.ApiTokenWhereInput) =>
   tx.apiToken.findMany({ where, include: WITH_MAKERS, orderBy: [{ createdAt: 'asc' }, { id: 'asc' }] });
 
-export async function requireToken(tx: Tx, id: string): Promise<TokenRow> {
+/** `version` is the one that the caller saw, for a change. */
+export async function requireToken(tx: Tx, id: string, version?: number): Promise<TokenRow> {
   const [row] = z.uuid().safeParse(id).success ? await findTokens(tx, { id }) : [];
   if (!row) throw notFound('token', id);
+  await requireVersion(tx, 'token', toToken(row), version);
   return row;
 }
 
@@ -49,6 +52,7 @@ export const toToken = (row: TokenRow): Token => ({
   expiresAt: isoOrNull(row.expiresAt),
   lastUsedAt: isoOrNull(lastUseOf(row)),
   rotatedAt: isoOrNull(row.rotatedAt),
+  version: row.version,
   previousSecret:
     row.previousHint && row.previousExpiresAt
       ? { hint: row.previousHint, expiresAt: iso(row.previousExpiresAt), lastUsedAt: isoOrNull(row.previousLastUsedAt) }

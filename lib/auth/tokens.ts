@@ -58,9 +58,9 @@ export const createToken = (asked: Asked, { name, role, binding, expiresAt }: To
 export const previewDisowning = async (db: Tx, id: string): Promise<TokenEffects> =>
   effectsOfDisowning(db, await requireToken(db, id));
 
-export const revokeToken = (asked: Asked, id: string): Promise<void> =>
+export const revokeToken = (asked: Asked, id: string, version?: number): Promise<void> =>
   administerPeople(asked, async (work) => {
-    const row = await requireToken(work.tx, id);
+    const row = await requireToken(work.tx, id, version);
     await recordAudit(work, { action: 'token.revoke', target: id, before: auditedOf(row) });
     await disown(work, row);
     await work.tx.apiToken.delete({ where: { id } });

@@ -60,12 +60,12 @@ export async function applyChange(work: Changing, user: User, change: Partial<St
   const effects = await checkChange(tx, user, change);
   if (refused !== user.refused) await tx.user.update({ where: { id }, data: { refused } });
   if (role !== user.role) {
-    await tx.user.update({ where: { id }, data: { role } });
+    await tx.user.update({ where: { id }, data: { role, version: { increment: 1 } } });
     const [before, after] = [user.role, role].map((each) => ({ email, role: each }));
     await recordAudit(work, { action: 'user.change-role', target: id, before, after });
   }
   if (disabled !== user.disabled) {
-    await tx.user.update({ where: { id }, data: { disabled } });
+    await tx.user.update({ where: { id }, data: { disabled, version: { increment: 1 } } });
     // On enabling too: a sign-in that raced with the disabling may have left a session.
     await endSessions(tx, id);
     await tx.resetLink.deleteMany({ where: { userId: id } });

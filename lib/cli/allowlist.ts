@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { plural } from '@/lib/base/text/wording';
 import {
@@ -9,6 +10,7 @@ import {
   MAX_ALLOWLIST_BYTES,
   MAX_SOURCE_LENGTH,
 } from '@/lib/contract/allowlist-files';
+import { IDEMPOTENCY_HEADER } from '@/lib/contract/idempotency';
 import { describeMatch } from '@/lib/contract/match';
 import { createClient, type RequestOptions } from '@/lib/senders/client';
 import { withRetries } from '@/lib/senders/client/retry';
@@ -29,10 +31,11 @@ export interface FileOptions {
 const SIGNS = { create: '+', update: '~', adopt: '~', delete: '-' };
 const FIELDS = ['reason', 'owner', 'link', 'expiresAt'] as const;
 
-/** Safe to retry: applying a file twice changes nothing. */
+/** With the key, a retry after a lost answer gets that answer, which says what was changed. */
 function call<Answer>(method: string, action: string, options: RequestOptions) {
   const settings = connectionSettings();
-  return withRetries(() => createClient(settings).request<Answer>(method, `/allowlist/${action}`, options), settings);
+  const keyed = { ...options, headers: { ...options.headers, [IDEMPOTENCY_HEADER]: `"${randomUUID()}"` } };
+  return withRetries(() => createClient(settings).request<Answer>(method, `/allowlist/${action}`, keyed), settings);
 }
 
 export async function exportAllowlist(source: string | undefined): Promise<ExitCode> {

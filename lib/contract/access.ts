@@ -4,6 +4,7 @@ import { DAY_MS, DAY_SECONDS } from '@/lib/base/time';
 import { binding } from './binding';
 import { pageQuery, timestamp } from './page';
 import { identifier, time } from './report/fields';
+import { seenVersion, version } from './versions';
 
 export const ROLES = ['ingest', 'viewer', 'operator', 'admin'] as const;
 export const role = z.enum(ROLES);
@@ -56,6 +57,7 @@ const MAX_OVERLAP_SECONDS = 90 * DAY_SECONDS;
 export const rotationInput = z.strictObject({
   overlapSeconds: z.int().min(0).max(MAX_OVERLAP_SECONDS).meta({ description: 'How long the old secret still works.' }),
   expiresAt: time.nullish().meta({ description: 'By default, the same lifetime again. Null is never.' }),
+  version: seenVersion,
 });
 export type RotationInput = z.infer<typeof rotationInput>;
 
@@ -93,6 +95,7 @@ export const token = z
     expiresAt: timestamp.nullable(),
     lastUsedAt: timestamp.nullable().meta({ description: 'Of either secret, to the minute.' }),
     rotatedAt: timestamp.nullable(),
+    version,
     previousSecret: z
       .object({
         hint,

@@ -3,6 +3,7 @@ import { finding } from './findings';
 import { matchFields } from './match/schema';
 import { anyOf, pageQuery, textFilter, timestamp } from './page';
 import { exactText, identifier, time } from './report/fields';
+import { seenVersion, version } from './versions';
 
 export type { Match } from './match/schema';
 
@@ -25,7 +26,7 @@ export const entry = z
     source: z.string().nullable().meta({ description: 'The file that it came from, or null if it was made by hand.' }),
     state: z.enum(ENTRY_STATES),
     matches: z.int().meta({ description: 'The open findings that it covers.' }),
-    version: z.int(),
+    version,
     createdAt: timestamp,
     updatedAt: timestamp,
   })
@@ -43,7 +44,7 @@ export const entryInput = z.strictObject({
 });
 export type EntryInput = z.infer<typeof entryInput>;
 
-export const entryPatch = entryInput.partial().extend({ version: z.int().optional() });
+export const entryPatch = entryInput.partial().extend({ version: seenVersion });
 export type EntryPatch = z.infer<typeof entryPatch>;
 
 export const entriesQuery = z.object({

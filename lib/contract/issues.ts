@@ -48,6 +48,7 @@ export const issue = z
     openedAt: timestamp.meta({ description: 'When it last opened: later than `firstSeen` after a recurrence.' }),
     lastSeen: timestamp,
     resolvedAt: timestamp.nullable(),
+    version: z.int().meta({ description: 'It rises whenever someone changes its ack or its assignee.' }),
   })
   .meta({ id: 'Issue' });
 export type Issue = z.infer<typeof issue>;

@@ -3,6 +3,7 @@ import { matchFields } from './match/schema';
 import { DELIVERY_EVENTS, NOTIFICATION_EVENTS } from './notification-events';
 import { anyOf, pageQuery, textFilter, timestamp } from './page';
 import { identifier, list, severity } from './report/fields';
+import { seenVersion, version } from './versions';
 
 const destinationType = z.enum(['webhook', 'slack', 'alertmanager']);
 export type DestinationType = z.infer<typeof destinationType>;
@@ -43,7 +44,7 @@ export const destinationInput = z.strictObject({
 });
 export type DestinationInput = z.infer<typeof destinationInput>;
 
-export const destinationPatch = z.strictObject(settable).partial();
+export const destinationPatch = z.strictObject(settable).partial().extend({ version: seenVersion });
 export type DestinationPatch = z.infer<typeof destinationPatch>;
 
 export const destination = z
@@ -62,6 +63,7 @@ export const destination = z
     failing: z.int(),
     error: z.string().nullable().meta({ description: 'Why the latest of its failing deliveries failed.' }),
     lastSentAt: timestamp.nullable(),
+    version,
     createdAt: timestamp,
   })
   .meta({ id: 'Destination' });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { role, tokenEffects } from './access';
 import { timestamp } from './page';
 import { identifier } from './report/fields';
+import { seenVersion, version } from './versions';
 
 export const PASSWORD_LENGTH = { min: 10, max: 128 };
 
@@ -24,20 +25,22 @@ export const user = z
     disabled: z.boolean(),
     signInWith: z.array(z.enum(['password', 'oidc'])),
     lastSignInAt: timestamp.nullable(),
+    version,
     createdAt: timestamp,
   })
   .meta({ id: 'User' });
 export type User = z.infer<typeof user>;
 
 export const userChange = z
-  .strictObject({ role: userRole.optional(), disabled: z.boolean().optional() })
-  .refine((change) => Object.keys(change).length > 0, 'must have role or disabled');
+  .strictObject({ role: userRole.optional(), disabled: z.boolean().optional(), version: seenVersion })
+  .refine((change) => (change.role ?? change.disabled) !== undefined, 'must have role or disabled');
 export type UserChange = z.infer<typeof userChange>;
 
 export const changedUser = z.object({ ...user.shape, ...tokenEffects.shape });
 export type ChangedUser = z.infer<typeof changedUser>;
 
-export const invitationInput = z.strictObject({ email: accountFields.email, role: userRole });
+export const invitationInput = z.strictObject({ 
+  email: accountFields.email, role: userRole, version: seenVersion.meta({ description: 'The `version` of the invitation that this replaces, or 0 if you saw none.' }) });
 export type InvitationInput = z.infer<typeof invitationInput>;
 
 export const invitation = z
@@ -45,6 +48,7 @@ export const invitation = z
     id: z.string(),
     email: z.string(),
     role,
+    version,
     createdBy: z.string(),
     createdAt: timestamp,
     expiresAt: timestamp,

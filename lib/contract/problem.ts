@@ -10,6 +10,9 @@ export const problem = z
     status: z.int(),
     detail: z.string(),
     errors: z.array(fieldError).optional(),
+    current: z.unknown().optional().meta({ description: 'In a 409 for an old `version`: the thing as it is now.' }),
+    changedBy: z.string().nullish().meta({ description: 'Who changed it last, beside `current`.' }),
+    isUnderWay: z.boolean().optional().meta({ description: 'In a 409: a request with this key has not ended yet.' }),
   })
   .meta({ id: 'Problem' });
 export type ProblemBody = z.infer<typeof problem>;

@@ -18,6 +18,7 @@ export const retentionResult = z.object({
     sessions: z.int(),
     links: z.int(),
     rateLimits: z.int(),
+    idempotencyKeys: z.int(),
   }),
 });
 export type RetentionResult = z.infer<typeof retentionResult>;

@@ -1,11 +1,13 @@
 import type { Thresholds } from '@/lib/checks/thresholds';
 import type { Db, RawTx, Tx } from './client';
+import type { AroundWork } from './transaction';
 
 /** What an operation needs from the process. Time is an argument, so that tests can set it. */
 export interface Services {
   db: Db;
   thresholds: Thresholds;
   now: number;
+  aroundWork?: AroundWork;
 }
 
 /** The same, inside a transaction. */

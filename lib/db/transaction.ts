@@ -41,7 +41,10 @@ interface Options {
   attempts?: number;
 }
 
-type Source = { db: Db } | { pool: Pool };
+/** Runs inside each of a request's transactions, so that what it writes is committed with the work or not at all. */
+export type AroundWork = <Result>(tx: Tx, work: () => Promise<Result>) => Promise<Result>;
+
+type Source = { db: Db; aroundWork?: AroundWork } | { pool: Pool };
 type Inside<Context> = Omit<Context, 'db' | 'pool'> & { tx: Context extends { db: Db } ? Tx : ClientBase };
 
 /**
@@ -57,11 +60,12 @@ export async function inTransaction<Context extends Source, Result>(
   work: (context: Inside<Context>) => Promise<Result>,
   { attempts = ATTEMPTS, ...options }: Options = {},
 ): Promise<Result> {
-  const { db, pool, ...rest } = context as Context & { db?: Db; pool: Pool };
+  const { db, pool, aroundWork, ...rest } = context as Context & { db?: Db; pool: Pool; aroundWork?: AroundWork };
   const run = (tx: Tx | ClientBase) => work({ ...rest, tx } as Inside<Context>);
+  const runWrapped = (tx: Tx) => (aroundWork ? aroundWork(tx, () => run(tx)) : run(tx));
   for (let attempt = 1; ; attempt++) {
     try {
-      return await (db ? db.$transaction(run, options) : onConnection(pool, run, options));
+      return await (db ? db.$transaction(runWrapped, options) : onConnection(pool, run, options));
     } catch (error) {
       if (attempt >= attempts || !hasCode(error, RACE)) throw error;
     }

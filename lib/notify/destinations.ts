@@ -5,6 +5,7 @@ import type { Destination, DestinationInput, DestinationPatch, DestinationType }
 import { invalidFields, notFound } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { Tx } from '@/lib/db/client';
+import { requireVersion } from '@/lib/db/conflicts';
 import type { Acting, Installation, Services } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
 import { toIntId } from '@/lib/fleet/match';
@@ -96,8 +97,9 @@ async function makeDueNow(tx: Tx, { id }: DestinationRow, now: number) {
 export const updateDestination = (services: Administering, id: string, patch: DestinationPatch): Promise<Destination> =>
   inTransaction(services, async (work) => {
     const { tx, installation, now } = work;
-    const { url, signingSecret, bearerToken, match, ...terms } = patch;
+    const { url, signingSecret, bearerToken, match, version, ...terms } = patch;
     const old = await lockDestination(tx, id);
+    await requireVersion(tx, 'destination', await toDestination(tx, old, installation), version);
     const replaced = Object.entries({ url, signingSecret, bearerToken }).flatMap(([name, value]) =>
       value === undefined ? [] : name,
     );
@@ -107,7 +109,7 @@ export const updateDestination = (services: Administering, id: string, patch: De
     // Once an admin has paused or resumed it, confirming the restore leaves it alone.
     const restored = old.restored && terms.paused === undefined;
     const data = { ...terms, ...stored, restored, match: match && normalizeMatch(match), reviewAt: new Date(now) };
-    const row = (await tx.destination.update({ where: { id: old.id }, data })) as DestinationRow;
+    const row = (await tx.destination.update({ where: { id: old.id }, data: { ...data, version: old.version + 1 } })) as DestinationRow;
 
     if (stored) await makeDueNow(tx, row, now);
     if ((match || terms.minSeverity || terms.events) && !isAlertmanager(row)) await adoptOpenIssues(tx, row);
@@ -123,9 +125,10 @@ export const retryDestination = (services: Administering, id: string): Promise<v
     await recordAudit(work, { action: 'destination.retry', target: String(row.id), after: { name: row.name } });
   });
 
-export const deleteDestination = (services: Administering, id: string): Promise<void> =>
+export const deleteDestination = (services: Administering, id: string, version?: number): Promise<void> =>
   inTransaction(services, async (work) => {
     const row = await lockDestination(work.tx, id);
+    await requireVersion(work.tx, 'destination', await toDestination(work.tx, row, work.installation), version);
     await work.tx.destination.delete({ where: { id: row.id } });
     await work.tx.queuedChange.deleteMany({ where: { destinationId: row.id } });
     await recordAudit(work, { action: 'destination.delete', target: String(row.id), before: termsOf(row) });

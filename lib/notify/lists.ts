@@ -49,6 +49,7 @@ async function describer(db: Tx, rows: DestinationRow[], { secret }: Installatio
       failing,
       error,
       lastSentAt: isoOrNull(row.lastSentAt),
+      version: row.version,
       createdAt: iso(row.createdAt),
     };
   };

@@ -3,7 +3,7 @@ import { PERMISSIONS } from '@/lib/contract/access';
 import type { Page } from '@/lib/contract/page';
 import { invalidFields } from '@/lib/contract/problem';
 import { exactText } from '@/lib/contract/report/fields';
-import type { Assignee, AssigneesQuery, Triaged } from '@/lib/contract/triage';
+import type { Assignee, AssigneesQuery, Triaged, Versions } from '@/lib/contract/triage';
 import type { Tx } from '@/lib/db/client';
 import type { Prisma } from '@/lib/db/generated/client';
 import { COUNT_LIMIT, readCursor, toPage } from '@/lib/db/paging';
@@ -20,10 +20,10 @@ async function resolveName({ tx, actor }: Acting<Work>, name: string): Promise<s
 }
 
 /** A `name` of null unassigns the issues. */
-export const assign = (services: Acting<Services>, ids: string[], name: string | null): Promise<Triaged> =>
+export const assign = (services: Acting<Services>, ids: string[], name: string | null, versions?: Versions): Promise<Triaged> =>
   inTransaction(services, async (work) => {
     const assignee = name === null ? null : await resolveName(work, name);
-    return decideIssues(work, ids, () => ({ assignee }));
+    return decideIssues(work, { ids, versions }, 'assignee', () => ({ assignee }));
   });
 
 const MAY_TRIAGE: Prisma.UserWhereInput = { role: { in: [...PERMISSIONS.triage] }, disabled: false };

@@ -128,6 +128,8 @@ async function eraseWhere(work: Work, chosen: Sql): Promise<Erased> {
     for (const { subjectId } of findings) subjects.add(Number(subjectId));
   }
   await scrubLabelsOf(work, subjects);
+  // The answers that are kept for repeated requests can quote issues and findings, and cannot be searched.
+  await work.tx.idempotencyKey.updateMany({ where: { answer: { not: null } }, data: { answer: null } });
   return { findings: rows.length };
 }
 

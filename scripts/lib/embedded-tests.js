@@ -25,4 +25,6 @@ export const SLOW_EMBEDDED_TESTS = files(
   'survival/overload',
   // Slices take turns with others for its one connection.
   'slices',
+  // A repeated request waits for that connection, and not for a row's lock.
+  'idempotency',
 );

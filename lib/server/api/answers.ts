@@ -40,7 +40,7 @@ export function problemAnswer({ status, message, fields }: Problem, headers: Rec
         ...API_HEADERS,
         'content-type': 'application/problem+json',
         ...(status === 401 && { 'www-authenticate': 'Bearer' }),
-        ...((status === 429 || status === 503) && { 'retry-after': RETRY_AFTER_SECONDS }),
+        ...((status === 429 || status === 503 || 'isUnderWay' in fields) && { 'retry-after': RETRY_AFTER_SECONDS }),
         ...headers,
       },
     },

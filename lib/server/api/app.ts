@@ -6,6 +6,7 @@ import type { Sessions } from '@/lib/auth/sessions';
 import { coalesce } from '@/lib/base/coalesce';
 import type { Thresholds } from '@/lib/checks/thresholds';
 import type { Caller } from '@/lib/contract/access';
+import { IDEMPOTENCY_HEADER, REPLAYED_HEADER } from '@/lib/contract/idempotency';
 import { Problem } from '@/lib/contract/problem';
 import { MAX_BODY_BYTES } from '@/lib/contract/report';
 import type { Db } from '@/lib/db/client';
@@ -16,6 +17,7 @@ import { applyDue } from '@/lib/upkeep/due';
 import { createParser } from '../parser';
 import { API_HEADERS, jsonAnswer, problemAnswer, sendJson, toProblem } from './answers';
 import { readBytes, readJson, withRoomForUpload } from './body';
+import { handleOnce, takesIdempotencyKey } from './idempotency';
 import { createMonitor, type Attempt } from './monitor';
 import { openApiDocument } from './openapi';
 import { parseOrRefuse, parseQuery } from './query';
@@ -75,7 +77,8 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
     // For reports, the queue applies what has come due, once for each commit.
     if (route.permission !== 'report') await catchUp(null);
 
-    const result = await route.handle({
+    let upload: Promise<Uint8Array> | undefined;
+    const call: Call<unknown, unknown> = {
       query,
       labels,
       services: { db, thresholds, now: serverNow(), actor: caller.name },
@@ -89,12 +92,15 @@ export async function createApi({ db, log, sessions, thresholds, adminToken, ...
       id: req.param('id') ?? '',
       parameters,
       body,
-      readUpload: () => readBytes(env.incoming, MAX_BODY_BYTES),
+      readUpload: () => (upload ??= readBytes(env.incoming, MAX_BODY_BYTES)),
       breakOff(err) {
         log.error({ err, route: `${req.method} ${req.path}` }, 'an answer failed half way');
         env.outgoing.destroy();
       },
-    });
+    };
+    const key = takesIdempotencyKey(route) ? req.header(IDEMPOTENCY_HEADER) : undefined;
+    const onReplay = () => env.outgoing.setHeader(REPLAYED_HEADER, 'true');
+    const result = await (key === undefined ? route.handle(call) : handleOnce(key, route, call, onReplay));
     if (result instanceof Response) return result;
     if (route.permission === 'report') return sendJson(env.outgoing, result);
     return route.response

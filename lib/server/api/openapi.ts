@@ -1,10 +1,22 @@
 import { z } from 'zod';
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
 import { PERMISSIONS } from '@/lib/contract/access';
+import { IDEMPOTENCY_HEADER, KEY_LIFETIME_HOURS } from '@/lib/contract/idempotency';
 import { problem } from '@/lib/contract/problem';
+import { takesIdempotencyKey } from './idempotency';
 import type { Route } from './route';
 
 const FILE = { type: 'string', format: 'binary' } as const;
+
+const idempotencyHeader = z.object({
+  [IDEMPOTENCY_HEADER]: z
+    .string()
+    .optional()
+    .meta({
+      description: `A random key, such as a UUID. For ${KEY_LIFETIME_HOURS} hours, the same request with the same key gets the first answer again and changes nothing.`,
+      param: { id: 'IdempotencyKey' },
+    }),
+});
 
 function requestBodyOf({ body, upload }: Route): ZodOpenApiOperationObject['requestBody'] {
   if (body) return { content: { 'application/json': { schema: body } } };
@@ -26,7 +38,8 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
     summary,
     description: `Roles: ${PERMISSIONS[permission].join(', ')}.${extraQuery ? ' Also takes `label.NAME=VALUE`.' : ''}`,
     tags: [path.split(/[/.]/)[1] ?? ''],
-    requestParams: { ...(query && { query }), ...(parameter && { path: z.object({ [parameter]: z.string() }) }) },
+    requestParams: {
+ ...(takesIdempotencyKey(route) && { header: idempotencyHeader }), ...(query && { query }), ...(parameter && { path: z.object({ [parameter]: z.string() }) }) },
     requestBody: requestBodyOf(route),
     responses: {
       [route.status ?? (hasContent ? 200 : 204)]: { description: 'Done.', ...(hasContent && { content }) },

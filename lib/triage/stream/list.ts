@@ -44,6 +44,7 @@ const toIssue = (row: IssueRow): Issue => ({
   openedAt: iso(row.openedAt),
   lastSeen: iso(row.lastSeen),
   resolvedAt: isoOrNull(row.resolvedAt),
+  version: Math.max(row.ackVersion, row.assigneeVersion),
 });
 
 /** As with labels, the node's finding must be open unless the whole issue is resolved. */

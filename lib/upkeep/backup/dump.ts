@@ -11,7 +11,8 @@ import { FORMAT, FORMAT_VERSION, lineOf, PIECE_BYTES, withChecksum } from './for
 const MOST_ROWS_FETCHED = 2000;
 
 async function* linesOfTable(client: ClientBase, { name, columns: types }: Table) {
-  const columns = Object.keys(types);
+  // A stored answer may hold a token's secret, which a backup would keep long after the key has expired.
+  const columns = Object.keys(types).filter((column) => `${name}.${column}` !== 'idempotency_keys.answer');
   yield lineOf({ table: name, columns });
   // Values are dumped as text, so that a bigint keeps its digits, and JSON keeps its key order and its own null.
   const values = columns.map((column) => `${escapeIdentifier(column)}::text`);

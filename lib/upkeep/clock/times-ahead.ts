@@ -34,6 +34,7 @@ export const STAMPS: Record<string, string[]> = {
   allowlist_entries: ['last_matched_at', 'created_at', 'updated_at'],
   arrivals: ['at'],
   audit_records: ['at'],
+  idempotency_keys: ['created_at'],
   rejections: ['first_at', 'last_at'],
   notification_destinations: ['last_sent_at', 'created_at'],
   notification_threads: ['eased_at'],

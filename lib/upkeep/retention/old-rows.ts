@@ -109,6 +109,11 @@ export const linksEndedBefore = (cutoff: number): Rows => ({
   where: sql`t.expires_at < ${instant(cutoff)}`,
 });
 
+export const idempotencyKeysBefore = (cutoff: number): Rows => ({
+  table: sql`idempotency_keys`,
+  where: sql`t.created_at < ${instant(cutoff)}`,
+});
+
 export const rateLimitsIdleSince = (cutoff: number): Rows => ({
   table: sql`rate_limits`,
   where: sql`t.last_request < ${cutoff}::bigint`,

@@ -1,5 +1,6 @@
 import { DAY_MS, floorTo, HOUR_MS } from '@/lib/base/time';
 import { DEFAULT_THRESHOLDS } from '@/lib/checks/thresholds';
+import { KEY_LIFETIME_HOURS } from '@/lib/contract/idempotency';
 import type { Step } from '@/lib/contract/regions';
 import type { RetentionResult } from '@/lib/contract/upkeep';
 import { instant } from '@/lib/db/sql';
@@ -76,6 +77,7 @@ export async function runRetention(pass: Pass, keep: Retention): Promise<Retenti
       sessions: await remove(old.sessionsEndedBefore(proven)),
       links: await remove(old.linksEndedBefore(proven)),
       rateLimits: await remove(old.rateLimitsIdleSince(daysAgo(1))),
+      idempotencyKeys: await remove(old.idempotencyKeysBefore(now - KEY_LIFETIME_HOURS * HOUR_MS)),
     },
   };
 }

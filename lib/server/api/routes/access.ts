@@ -14,6 +14,7 @@ import {
 } from '@/lib/contract/access';
 import { auditItem, auditQuery } from '@/lib/contract/audit';
 import { pageOf } from '@/lib/contract/page';
+import { versionQuery } from '@/lib/contract/versions';
 import { route } from '../route';
 
 export const accessRoutes = [
@@ -58,8 +59,10 @@ export const accessRoutes = [
     path: '/tokens/{id}/take-over',
     summary: "Become a token's only maker, which ends its suspension and withdraws its links",
     permission: 'administer',
+    query: versionQuery,
+    refusesEmpty: true,
     response: token,
-    handle: (call) => takeOverToken(askedBy(call), call.id),
+    handle: (call) => takeOverToken(askedBy(call), call.id, call.query.version),
   }),
   route({
     method: 'get',
@@ -74,14 +77,18 @@ export const accessRoutes = [
     path: '/tokens/{id}/previous-secret',
     summary: "End a rotation's overlap now",
     permission: 'administer',
-    handle: (call) => endOverlap(askedBy(call), call.id),
+    query: versionQuery,
+    refusesEmpty: true,
+    handle: (call) => endOverlap(askedBy(call), call.id, call.query.version),
   }),
   route({
     method: 'delete',
     path: '/tokens/{id}',
     summary: 'Revoke a token, and suspend those that it made',
     permission: 'administer',
-    handle: (call) => revokeToken(askedBy(call), call.id),
+    query: versionQuery,
+    refusesEmpty: true,
+    handle: (call) => revokeToken(askedBy(call), call.id, call.query.version),
   }),
   route({
     method: 'get',

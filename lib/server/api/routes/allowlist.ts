@@ -2,6 +2,7 @@ import { createEntry, deleteEntry, updateEntry } from '@/lib/allowlist/entries';
 import { findEntry, listEntries, previewMatch, toEntry } from '@/lib/allowlist/list';
 import { entriesQuery, entry, entryInput, entryPatch, preview, previewInput } from '@/lib/contract/allowlist';
 import { pageOf } from '@/lib/contract/page';
+import { versionQuery } from '@/lib/contract/versions';
 import { route } from '../route';
 
 export const allowlistRoutes = [
@@ -55,6 +56,8 @@ export const allowlistRoutes = [
     path: '/allowlist/{id}',
     summary: 'Delete an entry',
     permission: 'triage',
-    handle: ({ services, id }) => deleteEntry(services, id),
+    query: versionQuery,
+    refusesEmpty: true,
+    handle: ({ services, id, query }) => deleteEntry(services, id, query.version),
   }),
 ];

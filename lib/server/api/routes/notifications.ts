@@ -8,6 +8,7 @@ import {
   notificationHealth,
 } from '@/lib/contract/notifications';
 import { pageOf, pageQuery } from '@/lib/contract/page';
+import { versionQuery } from '@/lib/contract/versions';
 import { createDestination, deleteDestination, retryDestination, updateDestination } from '@/lib/notify/destinations';
 import { getHealth, listDeliveries, listDestinations } from '@/lib/notify/lists';
 import { sendTest } from '@/lib/notify/send-test';
@@ -51,9 +52,11 @@ export const notificationRoutes = [
     path: '/notifications/destinations/{id}',
     summary: 'Delete a destination, with its deliveries',
     permission: 'administer',
-    handle({ services, installation, id }) {
+    query: versionQuery,
+    refusesEmpty: true,
+    handle({ services, installation, id, query }) {
       const admin = { ...services, installation };
-      return withdrawingAlerts(admin, id, () => deleteDestination(admin, id));
+      return withdrawingAlerts(admin, id, () => deleteDestination(admin, id, query.version));
     },
   }),
   route({

@@ -1,4 +1,4 @@
-import { ackInput, issue, issueEvent, type Issue } from '@/lib/contract/issues';
+import { issue, issueEvent, type Issue } from '@/lib/contract/issues';
 import { pageOf } from '@/lib/contract/page';
 import {
   assignee,
@@ -6,19 +6,30 @@ import {
   assigneesQuery,
   bulkAckInput,
   bulkAssigneeInput,
+  chosenIssues,
   commentInput,
-  issueIds,
+  oneAckInput,
   triaged,
   undoInput,
   type Triaged,
+  type Versions,
 } from '@/lib/contract/triage';
+import { Conflict, versionQuery } from '@/lib/contract/versions';
 import { acknowledge, unacknowledge } from '@/lib/triage/acks';
 import { assign, listAssignees } from '@/lib/triage/assignees';
 import { undoChange } from '@/lib/triage/changes';
 import { addComment } from '@/lib/triage/comments';
 import { route } from '../route';
 
-const theIssue = ({ items }: Triaged) => items[0] as Issue;
+/** Runs a decision for many issues on one, and answers with that issue in place of a list. */
+async function forOne(id: string, version: number | undefined, decide: (versions: Versions) => Promise<Triaged>) {
+  try {
+    const { items } = await decide(version === undefined ? {} : { [id]: version });
+    return items[0] as Issue;
+  } catch (error) {
+    throw error instanceof Conflict ? new Conflict(error.message, (error.current as Issue[])[0], error.changedBy) : error;
+  }
+}
 
 export const triageRoutes = [
   route({
@@ -28,16 +39,16 @@ export const triageRoutes = [
     permission: 'triage',
     body: bulkAckInput,
     response: triaged,
-    handle: ({ services, body: { ids, ...ack } }) => acknowledge(services, ids, ack),
+    handle: ({ services, body }) => acknowledge(services, body.ids, body, body.versions),
   }),
   route({
     method: 'post',
     path: '/issues/unack',
     summary: 'Take back the acks of many issues',
     permission: 'triage',
-    body: issueIds,
+    body: chosenIssues,
     response: triaged,
-    handle: ({ services, body }) => unacknowledge(services, body.ids),
+    handle: ({ services, body }) => unacknowledge(services, body.ids, body.versions),
   }),
   route({
     method: 'post',
@@ -46,7 +57,7 @@ export const triageRoutes = [
     permission: 'triage',
     body: bulkAssigneeInput,
     response: triaged,
-    handle: ({ services, body }) => assign(services, body.ids, body.assignee),
+    handle: ({ services, body }) => assign(services, body.ids, body.assignee, body.versions),
   }),
   route({
     method: 'post',
@@ -62,17 +73,19 @@ export const triageRoutes = [
     path: '/issues/{id}/ack',
     summary: 'Acknowledge an issue',
     permission: 'triage',
-    body: ackInput,
+    body: oneAckInput,
     response: issue,
-    handle: ({ services, id, body }) => acknowledge(services, [id], body).then(theIssue),
+    handle: ({ services, id, body }) => forOne(id, body.version, (versions) => acknowledge(services, [id], body, versions)),
   }),
   route({
     method: 'delete',
     path: '/issues/{id}/ack',
     summary: 'Take an ack back',
     permission: 'triage',
+    query: versionQuery,
+    refusesEmpty: true,
     response: issue,
-    handle: ({ services, id }) => unacknowledge(services, [id]).then(theIssue),
+    handle: ({ services, id, query }) => forOne(id, query.version, (versions) => unacknowledge(services, [id], versions)),
   }),
   route({
     method: 'put',
@@ -81,15 +94,17 @@ export const triageRoutes = [
     permission: 'triage',
     body: assigneeInput,
     response: issue,
-    handle: ({ services, id, body }) => assign(services, [id], body.assignee).then(theIssue),
+    handle: ({ services, id, body }) => forOne(id, body.version, (versions) => assign(services, [id], body.assignee, versions)),
   }),
   route({
     method: 'delete',
     path: '/issues/{id}/assignee',
     summary: 'Leave an issue to nobody',
     permission: 'triage',
+    query: versionQuery,
+    refusesEmpty: true,
     response: issue,
-    handle: ({ services, id }) => assign(services, [id], null).then(theIssue),
+    handle: ({ services, id, query }) => forOne(id, query.version, (versions) => assign(services, [id], null, versions)),
   }),
   route({
     method: 'post',
