@@ -39,8 +39,13 @@ export type UserChange = z.infer<typeof userChange>;
 export const changedUser = z.object({ ...user.shape, ...tokenEffects.shape });
 export type ChangedUser = z.infer<typeof changedUser>;
 
-export const invitationInput = z.strictObject({ 
-  email: accountFields.email, role: userRole, version: seenVersion.meta({ description: 'The `version` of the invitation that this replaces, or 0 if you saw none.' }) });
+export const invitationInput = z.strictObject({
+  email: accountFields.email,
+  role: userRole,
+  version: seenVersion.meta({
+    description: 'The `version` of the invitation that this replaces, or 0 if you saw none.',
+  }),
+});
 export type InvitationInput = z.infer<typeof invitationInput>;
 
 export const invitation = z

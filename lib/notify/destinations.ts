@@ -109,7 +109,10 @@ export const updateDestination = (services: Administering, id: string, patch: De
     // Once an admin has paused or resumed it, confirming the restore leaves it alone.
     const restored = old.restored && terms.paused === undefined;
     const data = { ...terms, ...stored, restored, match: match && normalizeMatch(match), reviewAt: new Date(now) };
-    const row = (await tx.destination.update({ where: { id: old.id }, data: { ...data, version: old.version + 1 } })) as DestinationRow;
+    const row = (await tx.destination.update({
+      where: { id: old.id },
+      data: { ...data, version: old.version + 1 },
+    })) as DestinationRow;
 
     if (stored) await makeDueNow(tx, row, now);
     if ((match || terms.minSeverity || terms.events) && !isAlertmanager(row)) await adoptOpenIssues(tx, row);

@@ -8,7 +8,12 @@ import { lapseAck, openFindingsOf, settle } from '@/lib/issues/lifecycle';
 import { changeIssues } from '@/lib/issues/store';
 import { decideIssues } from './changes';
 
-export function acknowledge(services: Acting<Services>, ids: string[], input: AckInput, versions?: Versions): Promise<Triaged> {
+export function acknowledge(
+  services: Acting<Services>,
+  ids: string[],
+  input: AckInput,
+  versions?: Versions,
+): Promise<Triaged> {
   const { actor, now } = services;
   const until = input.until ? requireFuture('until', input.until, now) : null;
   const note = input.note?.trim() || null;

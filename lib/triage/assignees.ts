@@ -20,7 +20,12 @@ async function resolveName({ tx, actor }: Acting<Work>, name: string): Promise<s
 }
 
 /** A `name` of null unassigns the issues. */
-export const assign = (services: Acting<Services>, ids: string[], name: string | null, versions?: Versions): Promise<Triaged> =>
+export const assign = (
+  services: Acting<Services>,
+  ids: string[],
+  name: string | null,
+  versions?: Versions,
+): Promise<Triaged> =>
   inTransaction(services, async (work) => {
     const assignee = name === null ? null : await resolveName(work, name);
     return decideIssues(work, { ids, versions }, 'assignee', () => ({ assignee }));

@@ -99,7 +99,9 @@ export async function handleOnce(header: string, route: Route, call: Call<unknow
   };
 
   const findEarlier = () =>
-    db.idempotencyKey.findUnique({ where: { id, requestId: { not: requestId }, createdAt: { gte: new Date(oldest) } } });
+    db.idempotencyKey.findUnique({
+      where: { id, requestId: { not: requestId }, createdAt: { gte: new Date(oldest) } },
+    });
 
   function replay(row: IdempotencyKey) {
     const result = storedAnswer(row, identity, now);

@@ -39,7 +39,10 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
     description: `Roles: ${PERMISSIONS[permission].join(', ')}.${extraQuery ? ' Also takes `label.NAME=VALUE`.' : ''}`,
     tags: [path.split(/[/.]/)[1] ?? ''],
     requestParams: {
- ...(takesIdempotencyKey(route) && { header: idempotencyHeader }), ...(query && { query }), ...(parameter && { path: z.object({ [parameter]: z.string() }) }) },
+      ...(takesIdempotencyKey(route) && { header: idempotencyHeader }),
+      ...(query && { query }),
+      ...(parameter && { path: z.object({ [parameter]: z.string() }) }),
+    },
     requestBody: requestBodyOf(route),
     responses: {
       [route.status ?? (hasContent ? 200 : 204)]: { description: 'Done.', ...(hasContent && { content }) },

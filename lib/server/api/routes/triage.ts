@@ -27,7 +27,9 @@ async function forOne(id: string, version: number | undefined, decide: (versions
     const { items } = await decide(version === undefined ? {} : { [id]: version });
     return items[0] as Issue;
   } catch (error) {
-    throw error instanceof Conflict ? new Conflict(error.message, (error.current as Issue[])[0], error.changedBy) : error;
+    throw error instanceof Conflict
+      ? new Conflict(error.message, (error.current as Issue[])[0], error.changedBy)
+      : error;
   }
 }
 
@@ -75,7 +77,8 @@ export const triageRoutes = [
     permission: 'triage',
     body: oneAckInput,
     response: issue,
-    handle: ({ services, id, body }) => forOne(id, body.version, (versions) => acknowledge(services, [id], body, versions)),
+    handle: ({ services, id, body }) =>
+      forOne(id, body.version, (versions) => acknowledge(services, [id], body, versions)),
   }),
   route({
     method: 'delete',
@@ -85,7 +88,8 @@ export const triageRoutes = [
     query: versionQuery,
     refusesEmpty: true,
     response: issue,
-    handle: ({ services, id, query }) => forOne(id, query.version, (versions) => unacknowledge(services, [id], versions)),
+    handle: ({ services, id, query }) =>
+      forOne(id, query.version, (versions) => unacknowledge(services, [id], versions)),
   }),
   route({
     method: 'put',
@@ -94,7 +98,8 @@ export const triageRoutes = [
     permission: 'triage',
     body: assigneeInput,
     response: issue,
-    handle: ({ services, id, body }) => forOne(id, body.version, (versions) => assign(services, [id], body.assignee, versions)),
+    handle: ({ services, id, body }) =>
+      forOne(id, body.version, (versions) => assign(services, [id], body.assignee, versions)),
   }),
   route({
     method: 'delete',
@@ -104,7 +109,8 @@ export const triageRoutes = [
     query: versionQuery,
     refusesEmpty: true,
     response: issue,
-    handle: ({ services, id, query }) => forOne(id, query.version, (versions) => assign(services, [id], null, versions)),
+    handle: ({ services, id, query }) =>
+      forOne(id, query.version, (versions) => assign(services, [id], null, versions)),
   }),
   route({
     method: 'post',
