@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createTcpServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { startProxy } from '@/lib/base/proxy.testkit';
 import { BANNER, HEALTHY, STUCK, ignition } from '@/lib/formats/boot/logs.testkit';
 import { inSeconds, minutesAgo, unique } from '../support/api';
 import { bootwatch } from '../support/cli';
@@ -227,6 +229,28 @@ describe('bootwatch send', () => {
     });
     expect([result.code, result.stdout, requests.length]).toEqual([2, '', 2]);
   });
+});
+
+test('the built command reaches the server through a proxy', async () => {
+  const proxy = await startProxy(inject('server').url);
+  const env = { BOOTWATCH_URL: 'http://bootwatch.invalid', HTTP_PROXY: proxy.url, BOOTWATCH_RETRIES: '0' };
+  const result = await bootwatch(['send'], { env, input: lines(failedBoot(unique('vm'))) });
+  expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining('1 accepted') });
+  expect(proxy.requests).toEqual(['POST http://bootwatch.invalid/api/v1/reports']);
+});
+
+test('a server that closes the connection at once is not waited for', async () => {
+  const server = createTcpServer((socket) =>
+    socket
+      .resume()
+      .on('error', () => {})
+      .end(),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const env = { BOOTWATCH_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, BOOTWATCH_RETRIES: '0' };
+  const result = await bootwatch(['send'], { env, input: lines(failedBoot('a')) });
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringMatching(/other side closed|ECONNRESET/) });
 });
 
 test.each([

@@ -69,12 +69,14 @@ export function proxyOptions(url: URL, environment: Environment) {
 /** Kept so that connections are reused. */
 const dispatchers = new Map<string, Dispatcher>();
 
-/** `fetch`, through the proxy that the environment names. */
+/**
+ * `fetch`, through the proxy that the environment names. Node 20's own `fetch` is not used even without a proxy: it
+ * never settles if the server closes the first connection of the process at once.
+ */
 export async function proxyFetch(url: string, init?: RequestInit): Promise<Response> {
   const options = proxyOptions(new URL(url), process.env);
-  if (!options.httpProxy) return fetch(url, init);
-  // Loaded only here, since it would slow the start of every command.
-  const undici = await import('undici');
+  // Loaded only here, since it would slow the start of commands that make no request.
+  const undici = await import('./undici');
   const key = JSON.stringify(options);
   const dispatcher = dispatchers.get(key) ?? new undici.EnvHttpProxyAgent(options);
   dispatchers.set(key, dispatcher);
