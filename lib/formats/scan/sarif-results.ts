@@ -1,6 +1,7 @@
 import { clip } from '@/lib/base/text/wording';
 import type { Severity } from '@/lib/contract/report/fields';
 import type { ScanFinding } from '@/lib/contract/report/scan';
+import { FormatError } from '../format';
 import { pathOfUri, relativeTo } from './checkout';
 import { digest, fitKey, fitLabel, ownLabels } from './identity';
 import type { ArtifactLocation, Result, Rule, Run } from './sarif-log';
@@ -81,6 +82,12 @@ function resolverFor(run: Run, checkout: string | undefined) {
     const { physicalLocation: place, logicalLocations } = result.locations?.[0] ?? {};
     const file =
       pathOf(place?.artifactLocation) ?? logicalLocations?.[0]?.fullyQualifiedName ?? logicalLocations?.[0]?.name;
+    // A tool may have no rules. But a lost rule would change the key, and the earlier finding would count as fixed.
+    const [reference] = [result.ruleIndex, result.rule?.index].filter((index) => index !== undefined && index !== -1);
+    if (!id && !rule && reference !== undefined && allRules.length > 0) {
+      const which = file ? `A result in ${clip(file, 200)}` : 'A result';
+      throw new FormatError(`${which} has no "ruleId", and the tool has no rule at its index, ${reference}.`);
+    }
     const ruleId = id || rule?.id || 'result';
     return { result, rule, ruleId, file, line: place?.region?.startLine, foundFrom: pathOf(result.analysisTarget) };
   };

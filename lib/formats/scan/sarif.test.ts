@@ -100,6 +100,26 @@ test('references to a rule, a message and a file are followed', () => {
   expect(findings).toMatchObject([{ summary: 'cache floats', labels: { rule: 'pin', file: 'a.yml' } }]);
 });
 
+test.each([
+  [{ ruleIndex: null }, 'null'],
+  [{ ruleIndex: 7 }, '7'],
+  [{ rule: { index: 7 } }, '7'],
+])('a result whose only reference to its rule is %j is refused', (reference, index) => {
+  expect(refusal(() => run({ results: [result({ ruleId: undefined, ...reference })] }))).toBe(
+    `A result in deploy.yml has no "ruleId", and the tool has no rule at its index, ${index}.`,
+  );
+  expect(keys(reference)).toEqual(keysOf(earlier));
+});
+
+test.each([
+  [tool, {}],
+  [tool, { ruleIndex: -1 }],
+  [{ driver: { name: 'lint' } }, { ruleIndex: null }],
+])('a result may have no rule (%#)', (itsTool, reference) => {
+  const { findings } = run({ tool: itsTool, results: [result({ ruleId: undefined, ...reference })] });
+  expect(findings).toMatchObject([{ summary: 'Not pinned', labels: { rule: 'result' } }]);
+});
+
 test('only [] is a clean scan', () => expect(resolvedBy(earlier, run({ results: [] }))).toEqual(keysOf(earlier)));
 
 test.each([
