@@ -51,13 +51,14 @@ const FOUND = {
   'web.elsewhere.example': ['B-Ö', 'a'],
   'listed.example.com': ['listed'],
   'b-ö': ['B-Ö'],
+  'I-0ABC123': ['a'],
   '127.0.0.1': [],
   '10.96.0.1': [],
 };
 
 test('a node is found by what it has, also after an upgrade, and the issue search finds its issue', async () => {
   await send(
-    node('a', 11, { hostname: 'web.prod.example', source: { publicIpv4: '203.0.113.7' } }),
+    node('a', 11, { hostname: 'web.prod.example', source: { publicIpv4: '203.0.113.7', instanceId: 'i-0abc123' } }),
     node('B-Ö', 12, { hostname: 'web.staging.example', source: { privateIpv4: '10.10.10.10' } }),
     anInventoryReport({ nodes: [{ subject: 'listed', state: 'stopped' }] }),
   );

@@ -110,7 +110,11 @@ function writerOf(columns: Columns) {
   const values = fields.map(({ name, type }) => (type === 'time' ? fromMillis(Prisma.raw(name)).text : name));
   function toRecord(subject: SubjectState) {
     const record: Record<string, unknown> = { id: subject.id };
-    for (const { name, valueOf } of fields) record[name] = valueOf(subject) ?? undefined;
+    for (const { name, valueOf } of fields) {
+      // Most are empty, and an object with that many properties is slow to build and to write.
+      const value = valueOf(subject) ?? null;
+      if (value !== null) record[name] = value;
+    }
     return record;
   }
   const definition = Prisma.raw(`r(id bigint, ${types.join()})`);

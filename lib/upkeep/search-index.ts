@@ -35,16 +35,16 @@ const OPEN_EVIDENCE = sql`ARRAY(SELECT evidence FROM findings
 const indexIdentifiers = (pass: Pass) =>
   inBatches(pass, WITHOUT_IDENTIFIERS, (batch) =>
     inTransaction(pass, async ({ tx }) => {
-      const stored = await rowsOf<{ id: number; packed: string; evidence: MetadataEvidence[] }>(
+      const stored = await rowsOf<{ id: number; subject: string; packed: string; evidence: MetadataEvidence[] }>(
         tx,
-        sql`SELECT subject_id AS id, encode(packed, 'base64') AS packed, ${OPEN_EVIDENCE} AS evidence
-          ${batch} FOR NO KEY UPDATE SKIP LOCKED`,
+        sql`SELECT subject_id AS id, encode(packed, 'base64') AS packed, ${OPEN_EVIDENCE} AS evidence,
+          (SELECT key FROM subjects WHERE id = t.subject_id) AS subject ${batch} FOR NO KEY UPDATE SKIP LOCKED`,
       );
       await writeRows(
         tx,
-        stored.map(({ id, packed, evidence }) => ({
+        stored.map(({ id, subject, packed, evidence }) => ({
           id,
-          hashes: identifiersOf(unpackSnapshot(packed) as MetadataReport, evidence).map(hashOf),
+          hashes: identifiersOf({ ...(unpackSnapshot(packed) as MetadataReport), subject }, evidence).map(hashOf),
         })),
         (rows) => sql`
           UPDATE snapshots SET identifiers = hashes FROM ${rows} AS r(id bigint, hashes bigint[])

@@ -88,11 +88,10 @@ export async function listNodes(services: Services, query: NodesQuery, labels: L
   const where = allOf([...found, period?.where ?? inPresentPlace(query), ...conditionsOf(query, labels, health)]);
   const before = readCursor(query.cursor, z.int());
   const beyond = before === undefined ? sql`true` : sql`s.id < ${before}::bigint`;
+  // Planned alone: beside what the columns are thought to cost, reading every match would seem as good as stopping early.
+  const onPage = sql`SELECT * FROM subjects s WHERE ${where} AND ${beyond} ORDER BY s.id DESC LIMIT ${query.limit + 1}`;
   const [rows, count] = await Promise.all([
-    rowsOf<Row>(
-      db,
-      sql`SELECT ${columnsOf(health)} FROM subjects s WHERE ${where} AND ${beyond} ORDER BY s.id DESC LIMIT ${query.limit + 1}`,
-    ),
+    rowsOf<Row>(db, sql`SELECT ${columnsOf(health)} FROM (${onPage}) s ORDER BY s.id DESC`),
     countRows(db, sql`FROM subjects s WHERE ${where}`),
   ]);
   const page = toPage({ rows, count, limit: query.limit }, ({ id }) => id, toNode);

@@ -23,6 +23,8 @@ CREATE FUNCTION trigrams_of(bytes bytea) RETURNS tsvector LANGUAGE sql IMMUTABLE
 AS $$ SELECT array_to_tsvector(ARRAY(SELECT encode(substr(bytes, generate_series(1, length(bytes)), 3), 'hex'))) $$;
 
 CREATE INDEX subject_names_trigrams_idx ON subject_names USING GIN (trigrams_of(folded));
+-- No search reads its statistics, and each ANALYZE would work out the trigrams of 30,000 names for them.
+ALTER INDEX subject_names_trigrams_idx ALTER COLUMN 1 SET STATISTICS 0;
 
 CREATE TABLE "address_claims" (
     "id" BIGINT NOT NULL,

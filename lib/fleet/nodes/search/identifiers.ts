@@ -1,5 +1,5 @@
-// A node's addresses, MACs and host names. Their hashes are kept and indexed with its metadata snapshot, which is
-// written only when the report changes.
+// A node's addresses, MACs, host names and instance ids. Their hashes are kept and indexed with its metadata snapshot,
+// which is written only when the report changes.
 import { hash } from 'node:crypto';
 import { canonicalHostName, canonicalIp, canonicalMac, shortNameOf, withoutPrefixLength } from '@/lib/base/addresses';
 import type { MetadataEvidence } from '@/lib/checks/evidence';
@@ -20,14 +20,15 @@ type Text = string | null | undefined;
 
 /** `findings` is the evidence of its open findings, which keeps a wrong value after its source has fallen silent. */
 export function identifiersOf(
-  { host, sources }: Pick<MetadataReport, 'host' | 'sources'>,
+  { subject, host, sources }: Pick<MetadataReport, 'subject' | 'host' | 'sources'>,
   findings: MetadataEvidence[] = [],
 ): string[] {
   const [addresses, macs, names] = [new Set<Text>(), new Set<Text>(), new Set<Text>([host?.hostname])];
-  for (const { privateIpv4, privateIpv6, publicIpv4, mac, hostname } of sources) {
+  for (const { privateIpv4, privateIpv6, publicIpv4, mac, hostname, instanceId } of sources) {
     addresses.add(privateIpv4).add(privateIpv6).add(publicIpv4);
     macs.add(mac);
     names.add(hostname);
+    if (instanceId !== subject) names.add(instanceId);
   }
   for (const { field, of, sources: rows } of findings) {
     for (const { name, value } of rows) {

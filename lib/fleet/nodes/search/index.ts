@@ -46,5 +46,6 @@ export async function foundBy(
     ? undefined
     : await idsOf(db, sql`SELECT subject_id FROM subject_names WHERE ${hasPartByIndex(text)}`);
   const ids = known && named ? sql`${known} || ${named}` : (known ?? named);
-  return ids ? sql`s.id = ANY(${ids})` : sql`false`;
+  // In the pages' order, so that a page stops early. With `= ANY`, a planner may hold every subject against every id.
+  return ids ? sql`s.id IN (SELECT DISTINCT unnest(${ids}) ORDER BY 1 DESC)` : sql`false`;
 }
