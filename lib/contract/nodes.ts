@@ -62,7 +62,8 @@ export type FleetNode = z.infer<typeof node>;
 
 export const nodesQuery = z.object({
   q: textFilter.meta({
-    description: 'A part of the id or the name, in any letter case; or an IP address, a MAC or a host name.',
+    description:
+      'A part of the id or the name, in any letter case; or an IP address, a MAC, a host name or an instance id.',
   }),
   exact: z.enum(['true', 'false']).optional().meta({ description: 'Whether `q` must be the whole id or name.' }),
   ...placeQuery,
