@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { createPool } from './pool';
+import { withSystemRoots } from './system-roots';
 import { createWatchdog } from './watchdog';
 
 interface ExternalOptions {
@@ -17,7 +18,7 @@ const NO_JIT = 'SET jit = off';
 
 /** Connects to a PostgreSQL server, or says in one line why it cannot. */
 export async function connectExternal({ url, poolSize, name = 'bootwatch' }: ExternalOptions, log: Logger) {
-  const connection = { connectionString: url, application_name: name };
+  const connection = { connectionString: withSystemRoots(url), application_name: name };
   const watchdog = createWatchdog(connection, log);
   const config = { ...connection, max: poolSize, connectionTimeoutMillis: 10_000, Client: watchdog.Client };
   const pool = createPool(config, log, `${DROP_LOST_CLIENTS}; ${NO_JIT}`);

@@ -14,7 +14,7 @@ const PATH = [
   ...(existsSync(DEBIAN) ? readdirSync(DEBIAN) : []).map((version) => `${DEBIAN}/${version}/bin`),
 ].join(':');
 // PostgreSQL refuses to run as root.
-const OWNER = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
+export const OWNER = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
 
 function childrenOf(parent) {
   const parentOf = (pid) => {
@@ -29,7 +29,8 @@ function childrenOf(parent) {
     .filter((pid) => pid && parentOf(pid) === parent);
 }
 
-export async function postgresForTest(folder) {
+/** With a `port`, it listens on loopback too. `settings` are as in postgresql.conf. */
+export async function postgresForTest(folder, { port = undefined, settings = {} } = {}) {
   if (OWNER.uid) chownSync(folder, OWNER.uid, OWNER.gid);
   const options = { cwd: folder, env: { PATH }, ...OWNER };
   await promisify(execFile)(
@@ -39,7 +40,9 @@ export async function postgresForTest(folder) {
   );
 
   // On a socket in its private folder: a port could be taken while it is down.
-  const url = `postgresql://postgres@localhost/postgres?host=${folder}`;
+  const url = `postgresql://postgres@localhost:${port ?? 5432}/postgres?host=${folder}`;
+  const all = { listen_addresses: port ? '127.0.0.1' : '', port: port ?? 5432, ...settings };
+  const flags = Object.entries(all).map(([name, value]) => `--${name}=${value}`);
   let postmaster;
   const isRunning = () => postmaster?.exitCode === null && postmaster.signalCode === null;
   const quit = () => postmaster.kill('SIGQUIT');
@@ -50,7 +53,7 @@ export async function postgresForTest(folder) {
   async function start() {
     const answers = () => {
       if (!isRunning())
-        postmaster = spawn('postgres', ['-D', 'data', '-h', '', '-k', folder], { ...options, stdio: 'ignore' });
+        postmaster = spawn('postgres', ['-D', 'data', '-k', folder, ...flags], { ...options, stdio: 'ignore' });
       return query(url, 'SELECT 1').then(Boolean, () => false);
     };
     await expect.poll(answers, PATIENTLY).toBe(true);
