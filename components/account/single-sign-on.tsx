@@ -9,9 +9,15 @@ import { returnUrl } from './return-url';
 const REFUSALS: Record<OidcRefusal, string> = {
   'no-group':
     'Your provider knows you, but you are in no group that may use Bootwatch. Ask an admin to add you to one.',
+  'no-groups-sent':
+    'Your provider sent no groups or roles for you. Either you have none there, or it is not set up to send them. Ask an admin to check both, and BOOTWATCH_OIDC_GROUPS_CLAIM.',
+  'too-many-groups':
+    'You are in more groups than your provider will list (200 for Microsoft Entra), so it sent none. Ask an admin to use app roles, or to send only the groups that are assigned to Bootwatch.',
+  'not-listed':
+    'Your provider sends no groups, so Bootwatch goes by your address and your organisation’s domain, and neither has a role here. Use your work account, or ask an admin to list your address.',
   'no-email': 'Your provider sent no e-mail address for you, and Bootwatch needs one.',
   'unverified-email':
-    'Your provider has not verified your e-mail address. Verify it there, or sign in with a password.',
+    'Your provider does not vouch for your e-mail address. Verify it there, or sign in with a password. With Microsoft Entra, an admin must add the claim xms_edov.',
   disabled: 'This account is disabled. Ask an admin.',
   'last-admin':
     'You are the only admin here, and your groups would take that role away. Join an admin group, or make someone else an admin first.',

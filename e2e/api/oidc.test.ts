@@ -3,8 +3,7 @@ import { ADMIN, createAdmin, createPerson, postAuth } from '../support/accounts'
 import { apiOf, unique } from '../support/api';
 import { startProvider } from '../support/oidc';
 import { startServer } from '../support/server';
-
-const PUBLIC_URL = 'https://bootwatch.example.com';
+import { browserFor, PUBLIC_URL, signInTo } from './oidc.testkit';
 
 let provider, server, api;
 beforeAll(async () => {
@@ -19,35 +18,8 @@ beforeAll(async () => {
 afterAll(() => Promise.all([provider.close(), server.stop()]));
 beforeEach(() => void (provider.fault = undefined));
 
-/** As much of a browser as the flow needs, behind a TLS proxy that takes the public address to the server. */
-function newBrowser() {
-  const jar = new Map();
-  const ownCookies = [];
-  const cookie = () => [...jar].map((pair) => pair.join('=')).join('; ');
-  async function open(address, init = {}) {
-    const url = new URL(address.replace(PUBLIC_URL, server.url));
-    expect(url.hostname).toBe('127.0.0.1');
-    const response = await fetch(url, { ...init, redirect: 'manual', headers: { cookie: cookie() } });
-    for (const line of response.headers.getSetCookie()) {
-      jar.set(...line.match(/^(.+?)=([^;]*)/).slice(1));
-      if (url.origin === server.url) ownCookies.push(line);
-    }
-    expect([302, 303], await response.text()).toContain(response.status);
-    return new URL(response.headers.get('location'), address).href;
-  }
-  const start = (next = '/') => open(`${PUBLIC_URL}/api/auth/sign-in/oidc?${new URLSearchParams({ next })}`);
-  /** Returns the address to which the provider sends the browser back. */
-  const logIn = async (login, next) =>
-    open(await open(await open(await start(next)), { method: 'POST', body: new URLSearchParams({ login }) }));
-  const me = async () => (await api.call('GET', '/me', { token: null, headers: { cookie: cookie() } })).body;
-  return { open, start, logIn, me, cookie, ownCookies };
-}
-
-async function signIn(login, next) {
-  const browser = newBrowser();
-  const landing = await browser.open(await browser.logIn(login, next));
-  return { ...browser, landing, refusal: new URL(landing).searchParams.get('error') };
-}
+const newBrowser = () => browserFor(server);
+const signIn = (login, next?) => signInTo(server, login, next);
 
 function someone(groups, claims = {}) {
   const login = unique('person');
@@ -146,7 +118,7 @@ test('tokens follow the role that the groups give their maker', async () => {
 
 test.each([
   ['no-group', ['Staff', 'platform-fans'], {}],
-  ['no-group', undefined, {}],
+  ['no-groups-sent', undefined, {}],
   ['no-email', ['staff'], { email: undefined }],
   ['unverified-email', ['staff'], { email_verified: false }],
 ])('a newcomer is refused with %s, and gets no account', async (reason, groups, claims) => {

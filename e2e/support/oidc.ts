@@ -6,6 +6,9 @@ import Provider from 'oidc-provider';
 
 const CLIENT = { client_id: 'bootwatch', client_secret: 'a secret with %, + and : in it' };
 
+/** By scope. */
+const CLAIMS: Record<string, string[]> = { email: ['email', 'email_verified'], profile: ['name'], groups: ['groups'] };
+
 // The provider's own pages load a font from the internet.
 const LOGIN_PAGE =
   '<!doctype html><title>Provider</title><form method="post"><label>Login <input name="login"></label><button>Continue</button></form>';
@@ -16,7 +19,7 @@ const newKey = (half: 'privateKey' | 'publicKey') => ({
 });
 
 /** A real OIDC provider on loopback. It drops every connection until `open` has told it Bootwatch's address. */
-export async function startProvider({ claimsInIdToken = false } = {}) {
+export async function startProvider({ claimsInIdToken = false, claims = CLAIMS } = {}) {
   const server = createServer((request, response) => {
     if (state.fault === 'hangs') return;
     if (!provider || state.fault === 'down') return request.socket.destroy();
@@ -65,7 +68,7 @@ export async function startProvider({ claimsInIdToken = false } = {}) {
         jwks: { keys: [newKey('privateKey')] },
         cookies: { keys: ['for tests'] },
         pkce: { required: () => true },
-        claims: { email: ['email', 'email_verified'], profile: ['name'], groups: ['groups'] },
+        claims,
         conformIdTokenClaims: !claimsInIdToken,
         features: { devInteractions: { enabled: false } },
         ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },

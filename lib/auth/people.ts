@@ -46,7 +46,10 @@ async function requireChangeable(tx: Tx, id: string, { role, version }: UserChan
   const user = await requireUser(tx, id);
   await requireVersion(tx, 'account', toUser(user), version);
   if (role && role !== user.role && toUser(user).signInWith.join() === 'oidc') {
-    throw new Problem(409, `The role of ${user.email} follows their groups. Change those at the OIDC provider.`);
+    throw new Problem(
+      409,
+      `The role of ${user.email} follows their groups. Change those at the OIDC provider, or the server's lists of groups.`,
+    );
   }
   return user;
 }

@@ -84,6 +84,9 @@ export interface SetupState {
 /** Why signing in through the OIDC provider failed: the `error` in the sign-in page's URL. */
 export type OidcRefusal =
   | 'no-group'
+  | 'no-groups-sent'
+  | 'too-many-groups'
+  | 'not-listed'
   | 'no-email'
   | 'unverified-email'
   | 'disabled'

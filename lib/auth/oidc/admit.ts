@@ -9,15 +9,17 @@ import { passwordHashOf } from '../passwords';
 import { applyChange, createUser, endSessions, isLastAdmin, OIDC } from '../users';
 import type { Identity } from './claims';
 
-async function refusalFor({ tx }: Changing, user: User, { role }: Identity): Promise<OidcRefusal | undefined> {
+async function refusalFor({ tx }: Changing, user: User, identity: Identity): Promise<OidcRefusal | undefined> {
   if (user.disabled) return 'disabled';
-  if (!role) return 'no-group';
-  if (role !== 'admin' && (await isLastAdmin(tx, user))) return 'last-admin';
+  if (!identity.role) return identity.refusal;
+  if (identity.role !== 'admin' && (await isLastAdmin(tx, user))) return 'last-admin';
 }
 
 async function admitAgain(work: Changing, user: User, identity: Identity) {
   const refusal = await refusalFor(work, user, identity);
   if (!refusal) return void (await applyChange(work, user, { role: identity.role, refused: false }));
+  // The provider has not said that they left any group, so their sessions and their fleet's tokens go on.
+  if (refusal === 'too-many-groups') return refusal;
   // Without a password they have no way in, so their tokens are suspended too.
   if (refusal !== 'disabled' && !(await passwordHashOf(work.tx, user.id)))
     await applyChange(work, user, { refused: true });
@@ -33,8 +35,8 @@ async function admitAgain(work: Changing, user: User, identity: Identity) {
 
 async function admitFirstTime(work: Changing, accountId: string, identity: Identity): Promise<OidcRefusal | undefined> {
   const { tx } = work;
+  if (!identity.role) return identity.refusal;
   const { email, emailVerified, name, role } = identity;
-  if (!role) return 'no-group';
   if (!email) return 'no-email';
   const user = await tx.user.findUnique({ where: { email } });
   // A missing `email_verified` is enough for a new account, but not to link an existing one.

@@ -64,7 +64,7 @@ export function createOidcFlow(library: AuthLibrary, options: AuthOptions, setti
     });
     const idToken = tokens.claims();
     if (!idToken) throw new Error('The provider sent no ID token.');
-    return completeClaims(provider, idToken, tokens.access_token, settings.groupsClaim);
+    return completeClaims(provider, idToken, tokens.access_token, settings.groupsClaims);
   }
 
   function refusalOf(err: unknown): OidcRefusal {
@@ -116,7 +116,8 @@ export function createOidcFlow(library: AuthLibrary, options: AuthOptions, setti
       const accountId = `${provider.serverMetadata().issuer}#${claims.sub}`;
       const refusal = await admit(db, accountId, identity);
       if (refusal) {
-        log.warn({ refusal, email: identity.email, groups: identity.groups }, 'an OIDC sign-in was refused');
+        const { email, groups } = identity;
+        log.warn({ refusal, email, groups, claims: Object.keys(claims) }, 'an OIDC sign-in was refused');
         return refusal;
       }
 

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { clientCredentialsGrant } from 'openid-client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startProxy, stubProxyVariables } from '@/lib/base/proxy.testkit';
+import { isEmailVerified } from './claims';
 import { completeClaims, discover, scopesFor } from './provider';
 
 let answer, url, lastRequest;
@@ -25,7 +26,7 @@ function providerWith(metadata, settings?) {
 async function claimsFrom(inToken, inUserinfo) {
   const provider = await providerWith({ userinfo_endpoint: url });
   answer = { sub: '1', ...inUserinfo };
-  return completeClaims(provider, { sub: '1', ...inToken }, 'any', 'groups');
+  return completeClaims(provider, { sub: '1', ...inToken }, 'any', ['groups']);
 }
 
 test.each([
@@ -34,9 +35,11 @@ test.each([
   [{ email: 'a' }, { email: 'b', email_verified: true }, ['b', true]],
   [{ email: 'a' }, { email_verified: true }, ['a', undefined]],
   [{ email_verified: true }, { email: 'b' }, ['b', undefined]],
+  [{ email: 'a', xms_edov: true }, { email: 'b' }, ['a', true]],
+  [{ xms_edov: true }, { email: 'b' }, ['b', undefined]],
 ])('an address is verified only by the source that gave it: %j and %j', async (inToken, inUserinfo, expected) => {
-  const { email, email_verified } = await claimsFrom(inToken, inUserinfo);
-  expect([email, email_verified]).toEqual(expected);
+  const claims = await claimsFrom(inToken, inUserinfo);
+  expect([claims.email, isEmailVerified(claims)]).toEqual(expected);
 });
 
 test('userinfo about someone else is refused', async () => {

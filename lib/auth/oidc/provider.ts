@@ -1,7 +1,7 @@
 // Talks to the OIDC provider, through openid-client.
 import * as client from 'openid-client';
 import { proxyFetch } from '@/lib/base/proxy';
-import { claimAt, type Claims, type GroupRules } from './claims';
+import { claimAt, isEmailVerified, type Claims, type GroupRules } from './claims';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -59,13 +59,14 @@ export async function completeClaims(
   provider: client.Configuration,
   claims: Claims & { sub: string },
   accessToken: string,
-  groupsClaim: string,
+  groupsClaims: string[],
 ): Promise<Claims> {
-  const hasEmail = claims.email && claims.email_verified != null;
-  if (!provider.serverMetadata().userinfo_endpoint || (hasEmail && claimAt(claims, groupsClaim))) return claims;
+  const hasEmail = claims.email && isEmailVerified(claims) !== undefined;
+  const hasGroups = groupsClaims.every((name) => claimAt(claims, name));
+  if (!provider.serverMetadata().userinfo_endpoint || (hasEmail && hasGroups)) return claims;
 
   const userinfo = await client.fetchUserInfo(provider, accessToken, claims.sub);
-  // An address and its `email_verified` must come from the same source.
-  const { email, email_verified } = hasEmail || !userinfo.email ? claims : userinfo;
-  return { ...userinfo, ...claims, email, email_verified };
+  // An address and what vouches for it must come from the same source.
+  const { email, email_verified, xms_edov } = hasEmail || !userinfo.email ? claims : userinfo;
+  return { ...userinfo, ...claims, email, email_verified, xms_edov };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ADDRESS_CLAIMS, GOOGLE_ISSUER } from '@/lib/auth/oidc/claims';
 import type { OidcSettings } from '@/lib/auth/oidc/provider';
 import { parse, type Environment } from './parse';
 
@@ -11,7 +12,7 @@ function isIssuer(text: string) {
 }
 
 const listBetween = (separator: RegExp) => z.string().transform((text) => text.split(separator).filter(Boolean));
-const groups = listBetween(/\s*,\s*/).optional();
+const names = listBetween(/\s*,\s*/).optional();
 
 const variables = z.object({
   BOOTWATCH_OIDC_ISSUER: z
@@ -22,13 +23,25 @@ const variables = z.object({
   BOOTWATCH_OIDC_CLIENT_ID: z.string().optional(),
   BOOTWATCH_OIDC_CLIENT_SECRET: z.string().optional(),
   BOOTWATCH_OIDC_SCOPES: listBetween(/[\s,]+/).optional(),
-  BOOTWATCH_OIDC_GROUPS_CLAIM: z.string().optional(),
-  BOOTWATCH_OIDC_ADMIN_GROUPS: groups,
-  BOOTWATCH_OIDC_OPERATOR_GROUPS: groups,
-  BOOTWATCH_OIDC_VIEWER_GROUPS: groups,
+  BOOTWATCH_OIDC_GROUPS_CLAIM: names,
+  BOOTWATCH_OIDC_ADMIN_GROUPS: names,
+  BOOTWATCH_OIDC_OPERATOR_GROUPS: names,
+  BOOTWATCH_OIDC_VIEWER_GROUPS: names,
 });
 
 export const OIDC_VARIABLES = Object.keys(variables.shape);
+
+/** Google's tokens have no groups, so there people get a role by their address or their domain. */
+function groupsClaimsOf(issuer: string, given: string[] = []): string[] {
+  const isGoogle = new URL(issuer).origin === GOOGLE_ISSUER;
+  if (given.length === 0) return isGoogle ? ADDRESS_CLAIMS : ['groups'];
+  if (isGoogle && given.includes('groups')) {
+    throw new Error(
+      'BOOTWATCH_OIDC_GROUPS_CLAIM names groups, but Google sends none. Unset it, and list addresses or domains as the groups.',
+    );
+  }
+  return given;
+}
 
 /** Undefined when no variable is set. A partial set-up is refused now, or it would fail only at someone's sign-in. */
 export function readOidc(environment: Environment): OidcSettings | undefined {
@@ -54,7 +67,7 @@ export function readOidc(environment: Environment): OidcSettings | undefined {
     clientId,
     clientSecret: values.BOOTWATCH_OIDC_CLIENT_SECRET,
     scopes: values.BOOTWATCH_OIDC_SCOPES,
-    groupsClaim: values.BOOTWATCH_OIDC_GROUPS_CLAIM ?? 'groups',
+    groupsClaims: groupsClaimsOf(issuer, values.BOOTWATCH_OIDC_GROUPS_CLAIM),
     groups,
   };
 }
