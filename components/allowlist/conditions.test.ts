@@ -21,3 +21,8 @@ test.each([
 ])('%j is a problem, not a wider match', (condition, problem) => {
   expect(toMatch([check, condition]).problem).toMatch(problem);
 });
+
+test('labels that are typed as one scope are refused, since they would match nothing', () => {
+  expect(toMatch([{ field: 'scope', values: ['prod, region=westus2'] }]).problem).toMatch('a line of its own');
+  expect(toMatch([{ field: 'key', values: ['a=b'] }])).toEqual({ match: { key: 'a=b' } });
+});

@@ -1,3 +1,4 @@
+import { holdsLabels } from '@/lib/base/text/label-pairs';
 import type { Match } from '@/lib/contract/allowlist';
 
 /** One line of a match as it is being typed. */
@@ -39,6 +40,8 @@ export function toMatch(conditions: Condition[]): { match: Match; problem?: unde
       return {
         problem: field === 'check' ? 'Name a check, or * for every check.' : `Give “${field}” a value, or remove it.`,
       };
+    if ([value, ...others].some((each) => holdsLabels(field, each)))
+      return { problem: `Give “${field}” only its value, and each other label a line of its own.` };
     if (match.has(field)) return { problem: `“${field}” is there twice. Give it several values with “or”.` };
     match.set(field, others.length > 0 ? [value, ...others] : value);
   }

@@ -1,5 +1,6 @@
 import { href, type Params } from '@/components/ui/href';
 import type { FieldError, ProblemBody } from '@/lib/contract/problem';
+import { describeFields } from './field-names';
 
 const TIMEOUT_MS = 15_000;
 
@@ -27,7 +28,8 @@ export async function fetchOk(url: string, init?: RequestInit): Promise<Response
   });
   if (response.ok) return response;
   const problem: Partial<ProblemBody> = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}.`, problem.errors);
+  const detail = problem.errors?.length ? describeFields(problem.errors) : problem.detail;
+  throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`, problem.errors);
 }
 
 export async function request<Answer>(method: string, url: string, body?: unknown): Promise<Answer> {

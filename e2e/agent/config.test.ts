@@ -93,7 +93,7 @@ test('a config saved on Windows sets scope, region and labels, and is never run'
     '# a comment',
     'export BOOTWATCH_REGION="West Europe"',
     'bootwatch_label=team=$(exit 9) `x` "é" \\',
-    "BOOTWATCH_LABEL='Image=golden-7'",
+    "BOOTWATCH_LABEL='Image=golden-7, rack=a 1;owner=cn=web,ou=teams'",
     'BOOTWATCH_TTL_SECONDS=3600',
   ];
   node.sandbox.write(CONFIG, lines.join('\r\n'));
@@ -105,6 +105,8 @@ test('a config saved on Windows sets scope, region and labels, and is never run'
       region: 'West Europe',
       team: '$(exit 9) `x` "é" \\',
       image: 'golden-7',
+      rack: 'a 1',
+      owner: 'cn=web,ou=teams',
     },
   });
 });

@@ -253,6 +253,7 @@ test.each([
   [{ binding: { kinds: ['drift'] } }, 'binding.kinds.0'],
   [{ binding: { kinds: ['scan'], label: { region: 'a' } } }, 'label'],
   [{ binding: { labels: { region: ' ' } } }, 'binding.labels.region'],
+  [{ binding: { labels: { scope: 'prod, region=westus2' } } }, 'binding.labels.scope must be one value'],
   [{ binding: { labels: { region: 'a', Region: 'b' } } }, 'must not name one label twice'],
 ])('a binding that would not hold is refused: %j', async (fields, cause) => {
   const { detail } = await api.answer(422, 'POST', '/tokens', { body: { name: 'bad', role: 'ingest', ...fields } });

@@ -77,13 +77,37 @@ test('someone is invited, joins, changes and loses their password, and is disabl
   await guest.context().close();
 });
 
-test('on a phone, the lists fit and an invitation can be withdrawn', async ({ page, api, server, scope }) => {
+function wordsOnTwoLines(root) {
+  const words = [];
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  for (let text; (text = texts.nextNode());) {
+    for (const { 0: word, index } of text.data.matchAll(/\w+/g)) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      if (range.getClientRects().length > 1 && !text.parentElement.closest('.sr-only')) words.push(word);
+    }
+  }
+  return words;
+}
+
+test('on a phone, the lists fit with no word broken, and an invitation can be withdrawn', async ({
+  page,
+  api,
+  server,
+  scope,
+}) => {
   await createPerson(server, 'operator');
   const email = `${scope}${'w'.repeat(50)}@example.com`;
   await api.request('POST', '/invitations', { body: { email, role: 'admin' } });
+  const long = `site.reliability.engineering.${scope}@infrastructure.example.com`;
+  await api.request('POST', '/invitations', { body: { email: long, role: 'operator' } });
   await page.setViewportSize({ width: 375, height: 740 });
   await page.goto('/settings/people');
+  await expect(page.getByText(long)).toBeVisible();
   await expectNoSidewaysScroll(page);
+  // Only a word that is wider than the screen may break.
+  expect(await page.getByRole('main').evaluate(wordsOnTwoLines)).toEqual([email.split('@')[0]]);
   const row = page.getByRole('row').filter({ hasText: email });
   await row.getByRole('button', { name: 'Withdraw' }).click();
   await expect(row).toBeHidden();
@@ -110,6 +134,14 @@ test('single sign-on refuses someone in no group, and takes a member to the page
     await signInAs('outsider');
     await expect(page.getByText('you are in no group that may use Bootwatch')).toBeVisible();
     await expectAccessible(page);
+
+    const pointer = {
+      _claim_names: { groups: 'src1' },
+      _claim_sources: { src1: { endpoint: `${server.url}/groups` } },
+    };
+    provider.people.busy = { email: 'busy@example.com', ...pointer };
+    await signInAs('busy');
+    await expect(page.getByText('You are in more groups than your provider will list')).toBeVisible();
 
     await signInAs('member');
     await expect(page).toHaveURL(`${server.url}/issues?severity=critical`);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { splitLabels } from '@/lib/base/text/label-pairs';
 
 export interface ImportFlags {
   subject?: string;
@@ -30,15 +31,18 @@ function pair(option: string, text: string, prefix = ''): [string, string] {
   return [prefix + text.slice(0, at), text.slice(at + 1)];
 }
 
+const labelPairs = (label: string[], prefix?: string) =>
+  label.flatMap(splitLabels).map((text) => pair('--label', text, prefix));
+
 /** The options as the parameters of `POST /imports/{format}`. */
 export function parametersOf({ label = [], set = [], subject, checks, exitCode, observedAt }: ImportFlags) {
   const plain = Object.entries({ subject, checks, exitCode, observedAt });
   return [
     ...plain.filter((entry): entry is [string, string] => entry[1] !== undefined),
-    ...label.map((text) => pair('--label', text, 'label.')),
+    ...labelPairs(label, 'label.'),
     ...set.map((text) => pair('--set', text)),
   ];
 }
 
 /** The values of `--label`. */
-export const labelsOf = (label: string[] = []) => Object.fromEntries(label.map((text) => pair('--label', text)));
+export const labelsOf = (label: string[] = []) => Object.fromEntries(labelPairs(label));

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { holdsLabels, ONE_VALUE } from '@/lib/base/text/label-pairs';
 import type { ReportKind } from './report';
 import { dictionary, identifier } from './report/fields';
 import { labelName, normalizeLabelName, normalizeLabels } from './report/labels';
@@ -10,10 +11,15 @@ export const REPORT_KINDS = [...NODE_KINDS, 'inventory', 'controller', 'scan'] a
 
 const MAX_BOUND_LABELS = 16;
 
-const boundLabels = dictionary(labelName, identifier(256), MAX_BOUND_LABELS).refine(
-  (labels) => new Set(Object.keys(labels).map(normalizeLabelName)).size === Object.keys(labels).length,
-  'must not name one label twice',
-);
+const boundLabels = dictionary(labelName, identifier(256), MAX_BOUND_LABELS)
+  .refine(
+    (labels) => new Set(Object.keys(labels).map(normalizeLabelName)).size === Object.keys(labels).length,
+    'must not name one label twice',
+  )
+  .superRefine((labels, context) => {
+    for (const [name, value] of Object.entries(labels))
+      if (holdsLabels(name, value)) context.addIssue({ code: 'custom', path: [name], message: ONE_VALUE });
+  });
 
 export const binding = z
   .strictObject({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { holdsLabels, ONE_VALUE } from '@/lib/base/text/label-pairs';
 import { matchFields } from './match/schema';
 import { scopeName } from './report/envelope';
 import { exactText } from './report/fields';
@@ -16,7 +17,10 @@ export const retireRunInput = retireInput
     error: 'needs a check in the match',
   });
 
-export const moveInput = z.strictObject({ match, to: scopeName.meta({ description: 'The new scope.' }) });
+export const moveInput = z.strictObject({
+  match,
+  to: scopeName.refine((scope) => !holdsLabels('scope', scope), ONE_VALUE).meta({ description: 'The new scope.' }),
+});
 export type MoveInput = z.infer<typeof moveInput>;
 
 /** How many were retired or moved. */

@@ -1,6 +1,7 @@
 import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import { toast } from 'sonner';
+import { fieldError } from '@/components/api/http';
 import { useLabelSuggestions } from '@/components/api/labels';
 import { useMove, useRetirePreview } from '@/components/api/nodes';
 import { Dialog } from '@/components/ui/dialog';
@@ -23,8 +24,10 @@ export function MoveDialog({ node, onClose }: { node: FleetNode; onClose: () => 
   const matched = useRetirePreview(match).data?.subjects;
   const { mutate, error, isPending } = useMove();
   const to = typed.trim();
+  const toError = fieldError(error, 'to');
   const problem =
-    error?.message ?? ((matched ?? 0) > 1 && 'The * in this id also matches others, which would move too.');
+    (toError ? 'The node was not moved.' : error?.message) ??
+    ((matched ?? 0) > 1 && 'The * in this id also matches others, which would move too.');
 
   function onSuccess() {
     toast(`Moved to the scope ${to}.`);
@@ -39,7 +42,7 @@ export function MoveDialog({ node, onClose }: { node: FleetNode; onClose: () => 
         problem={problem || undefined}
         onSubmit={() => mutate({ match, to }, { onSuccess })}
       >
-        <Field label="New scope">
+        <Field label="New scope" error={toError}>
           {(control) => <SuggestInput {...control} value={typed} suggestions={suggestions} onChange={setTyped} />}
         </Field>
       </DialogForm>

@@ -10,6 +10,7 @@ import { Notice } from '@/components/ui/notice';
 import { exactTime } from '@/components/ui/time';
 import type { OneTimeLink, User, UserRole } from '@/lib/contract/people';
 import { EffectsOnTokens } from '../tokens/token-effects';
+import { Email } from './email';
 import { RoleField } from './role-field';
 
 export interface UserDialogProps {
@@ -17,7 +18,11 @@ export interface UserDialogProps {
   onClose: () => void;
 }
 
-const Who = ({ email }: { email: string }) => <bdi className="font-medium wrap-anywhere text-ink">{email}</bdi>;
+const Who = ({ email }: { email: string }) => (
+  <span className="font-medium text-ink">
+    <Email address={email} />
+  </span>
+);
 
 function LinkDialog({ link, email, onClose }: { link: OneTimeLink; email: string; onClose: () => void }) {
   const description = (

@@ -9,6 +9,7 @@ import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { RelativeTime, useNow } from '@/components/ui/time';
 import type { Invitation } from '@/lib/contract/people';
+import { Email } from './email';
 
 function Expiry({ at }: { at: string }) {
   const isPast = Date.parse(at) <= useNow();
@@ -45,21 +46,29 @@ const COLUMNS: Column<Invitation>[] = [
     className: 'wrap-anywhere',
     cell: ({ row }) => (
       <>
-        <span className="font-medium">{row.original.email}</span>
+        <span className="font-medium">
+          <Email address={row.original.email} />
+        </span>
         <Expiry at={row.original.expiresAt} />
+        <div className="mt-1.5 flex items-center justify-between lg:hidden">
+          <Badge>{row.original.role}</Badge>
+          <span className="sm:hidden">
+            <WithdrawButton invitation={row.original} />
+          </span>
+        </div>
       </>
     ),
   },
-  { header: 'Role', className: 'w-24 lg:w-44', cell: ({ row }) => <Badge>{row.original.role}</Badge> },
+  { header: 'Role', className: 'w-44 max-lg:hidden', cell: ({ row }) => <Badge>{row.original.role}</Badge> },
   {
     header: 'Invited by',
     className: 'w-80 wrap-anywhere text-muted max-xl:hidden',
-    cell: ({ row }) => <bdi>{row.original.createdBy}</bdi>,
+    cell: ({ row }) => <Email address={row.original.createdBy} />,
   },
   {
     id: 'actions',
     header: () => <span className="sr-only">Actions</span>,
-    className: 'w-33 text-right sm:w-76',
+    className: 'w-76 text-right max-sm:hidden',
     cell: ({ row }) => <WithdrawButton invitation={row.original} />,
   },
 ];

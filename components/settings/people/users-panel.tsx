@@ -11,6 +11,7 @@ import { Panel } from '@/components/ui/panel';
 import { RelativeTime } from '@/components/ui/time';
 import type { User } from '@/lib/contract/people';
 import { AccessDialog, InviteDialog, ResetDialog, RoleDialog, type UserDialogProps } from './dialogs';
+import { Email } from './email';
 
 const WAYS = { password: 'Password', oidc: 'Single sign-on' };
 
@@ -38,13 +39,24 @@ function Actions({ user }: { user: User }) {
   // No actions on your own account, so that a slip cannot lock you out. Another admin can change it.
   if (useMe().data?.name === user.email) return <span className="text-muted">You</span>;
   return (
-    <div className="flex flex-wrap justify-end gap-1.5">
+    <div className="flex flex-wrap gap-1.5 sm:justify-end">
       {user.signInWith.includes('password') && <Action user={user} label="Change role" dialog={RoleDialog} />}
       {!user.disabled && <Action user={user} label="Reset password" dialog={ResetDialog} />}
       <Action user={user} label={user.disabled ? 'Enable' : 'Disable'} dialog={AccessDialog} />
     </div>
   );
 }
+
+const Standing = ({ user }: { user: User }) => (
+  <div className="flex flex-wrap gap-1">
+    <Badge>{user.role}</Badge>
+    {user.disabled && (
+      <Badge tone="warning" icon={Ban}>
+        Disabled
+      </Badge>
+    )}
+  </div>
+);
 
 const COLUMNS: Column<User>[] = [
   {
@@ -53,24 +65,19 @@ const COLUMNS: Column<User>[] = [
     cell: ({ row: { original: user } }) => (
       <>
         <bdi className="font-medium">{user.name}</bdi>
-        <span className="block text-xs text-muted">{user.email}</span>
+        <span className="block text-xs text-muted">
+          <Email address={user.email} />
+        </span>
+        <div className="mt-1.5 flex flex-col gap-1.5 lg:hidden">
+          <Standing user={user} />
+          <div className="sm:hidden">
+            <Actions user={user} />
+          </div>
+        </div>
       </>
     ),
   },
-  {
-    header: 'Role',
-    className: 'w-24 lg:w-44',
-    cell: ({ row: { original: user } }) => (
-      <div className="flex flex-wrap gap-1">
-        <Badge>{user.role}</Badge>
-        {user.disabled && (
-          <Badge tone="warning" icon={Ban}>
-            Disabled
-          </Badge>
-        )}
-      </div>
-    ),
-  },
+  { header: 'Role', className: 'w-44 max-lg:hidden', cell: ({ row }) => <Standing user={row.original} /> },
   {
     header: 'Signs in with',
     className: 'w-48 text-muted max-xl:hidden',
@@ -78,13 +85,13 @@ const COLUMNS: Column<User>[] = [
   },
   {
     header: 'Last sign-in',
-    className: 'w-32 text-muted max-md:hidden',
+    className: 'w-32 text-muted max-lg:hidden',
     cell: ({ row: { original: user } }) => (user.lastSignInAt ? <RelativeTime at={user.lastSignInAt} /> : 'Never'),
   },
   {
     id: 'actions',
     header: () => <span className="sr-only">Actions</span>,
-    className: 'w-33 text-right sm:w-76',
+    className: 'w-76 text-right max-sm:hidden',
     cell: ({ row }) => <Actions user={row.original} />,
   },
 ];

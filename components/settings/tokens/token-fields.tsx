@@ -2,6 +2,7 @@ import { ApiError, fieldError } from '@/components/api/http';
 import { DeadlineField } from '@/components/ui/deadline-field';
 import { Field, TextArea } from '@/components/ui/field';
 import { formText } from '@/components/ui/form';
+import { splitLabels } from '@/lib/base/text/label-pairs';
 import { EXPIRY_WARNING_DAYS } from '@/lib/contract/access';
 import { REPORT_KINDS, type Binding } from '@/lib/contract/binding';
 
@@ -38,7 +39,7 @@ export function BindingFields({ error }: { error: unknown }) {
       </fieldset>
       <Field
         label="Labels"
-        hint="Optional, one a line. It can speak only for subjects that have all of them."
+        hint="Optional, on separate lines or with commas between. It can speak only for subjects that have all of them."
         error={fieldError(error, 'binding.labels')}
       >
         {(control) => (
@@ -52,9 +53,9 @@ export function BindingFields({ error }: { error: unknown }) {
 function parseLabels(text: string): Binding['labels'] {
   const refuse = (message: string) => new ApiError(422, `Labels ${message}.`, [{ path: 'binding.labels', message }]);
   const labels = new Map<string, string>();
-  for (const line of text.split('\n').filter((each) => each.trim())) {
-    const [, name, value] = /^\s*([^=]+?)\s*=\s*(\S.*?)\s*$/.exec(line) ?? [];
-    if (!name || !value) throw refuse(`must be NAME=VALUE, and "${line.trim()}" is not`);
+  for (const label of text.split('\n').flatMap(splitLabels).filter(Boolean)) {
+    const [, name, value] = /^\s*([^=]+?)\s*=\s*(\S.*?)[\s,;]*$/.exec(label) ?? [];
+    if (!name || !value) throw refuse(`must be NAME=VALUE, and "${label}" is not`);
     if (labels.has(name)) throw refuse(`must not name ${name} twice`);
     labels.set(name, value);
   }

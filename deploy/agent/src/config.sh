@@ -13,13 +13,17 @@ unquote() {
   if [[ $TEXT == \"*\" || $TEXT == \'*\' ]]; then TEXT=${TEXT:1:-1}; fi
 }
 
-# add_label NAME=VALUE WHERE
+# add_label NAME=VALUE WHERE. Several may share a line, as in scope=prod, region=westus2.
 add_label() {
   [[ $1 =~ ^([A-Za-z0-9][A-Za-z0-9_./:-]{0,127})=(.*)$ ]] ||
     die 2 "$2: BOOTWATCH_LABEL must be NAME=VALUE, with a name of letters, digits and _ . / : -"
-  local name=${BASH_REMATCH[1]}
+  local name=${BASH_REMATCH[1]} value=${1#*=}
+  if [[ $value =~ ^([^=]*[^=,\;\ ])[,\;\ ]+([A-Za-z0-9][A-Za-z0-9_./:-]*=.*)$ ]]; then
+    value=${BASH_REMATCH[1]}
+    add_label "${BASH_REMATCH[2]}" "$2"
+  fi
   [[ ${name,,} =~ ^(scope|platform|region|zone|image|arch)$ ]] && name=${name,,}
-  LABELS[$name]=${1#*=}
+  LABELS[$name]=$value
   ((${#LABELS[@]} <= 58)) || die 2 "$2: there can be at most 58 labels."
 }
 
