@@ -1,7 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { clip } from '@/lib/base/text/wording';
 import type { CreatedToken, RotationInput, Token, TokenEffects, TokenInput } from '@/lib/contract/access';
 import { MAX_PAGE_SIZE, type Page } from '@/lib/contract/page';
-import { get, send } from './http';
+import { NAME_IS_TAKEN } from '@/lib/contract/names';
+import { fieldError, get, send } from './http';
 import { usePagedQuery } from './paging';
 
 const tokenPath = (id: string) => `/tokens/${encodeURIComponent(id)}`;
@@ -34,8 +36,20 @@ export const useTakeOverToken = () =>
 
 export const createToken = (input: TokenInput) => send<CreatedToken>('POST', '/tokens', input);
 
-/** The answer holds the secret, so it is dropped from the cache when its dialog closes. */
-export const useCreateToken = () => useMutation({ mutationFn: createToken, gcTime: 0 });
+/** For a name that the page has made up: `agent-prod` gives way to `agent-prod-2` if it is taken. */
+async function createNumberedToken(input: TokenInput): Promise<CreatedToken> {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? input.name : `${clip(input.name, 95)}-${number}`;
+    try {
+      return await createToken({ ...input, name });
+    } catch (error) {
+      if (fieldError(error, 'name') !== NAME_IS_TAKEN) throw error;
+    }
+  }
+}
+
+/** The answer holds the secret, so it is dropped from the cache when its page closes. */
+export const useCreateToken = () => useMutation({ mutationFn: createNumberedToken, gcTime: 0 });
 
 export const useRevokeToken = () => useMutation({ mutationFn: (id: string) => send('DELETE', tokenPath(id)) });
 

@@ -1,18 +1,20 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
+import { startProxy } from '@/lib/base/proxy.testkit';
 import { WRONG_IP } from '@/lib/contract/report/reports.testkit';
 import { aNode, apiOf, inSeconds, unique } from '../support/api';
+import { createAuthority } from '../support/certificates';
 import { createMigratedDatabase, postgresUrl, query } from '../support/database';
 import { aSigningSecret, startReceiver } from '../support/receiver';
-import { serverForTest } from '../support/scoped';
+import { folderForTest, serverForTest } from '../support/scoped';
 import { onPostgres } from '../support/skips';
 
 const PATH = '/notifications/destinations';
 const QUICK = { BOOTWATCH_NOTIFY_WAIT_SECONDS: '0', BOOTWATCH_NOTIFY_REVIEW_SECONDS: '1' };
 const eventually = (look) => expect.poll(look, { timeout: 90_000, interval: 100 });
 
-async function addReceiver(api, { url = (base) => base, ...input } = {}) {
-  const receiver = await startReceiver();
+async function addReceiver(api, { url = (base) => base, tls = undefined, ...input } = {}) {
+  const receiver = await startReceiver(tls);
   onTestFinished(receiver.close);
   const body = {
     name: unique('hook'),
@@ -74,7 +76,12 @@ test('a server sends by itself, past a dead destination, and shows no secret', a
   dead.answerWith(200);
   await api.answer(200, 'PATCH', at, { body: { url: `${dead.url}/hush-new` } });
   await api.answer(204, 'POST', `${at}/retry`);
-  await eventually(() => api.get('/notifications/health')).toEqual({ waiting: 0, failing: 0, unreadable: 0 });
+  await eventually(() => api.get('/notifications/health')).toEqual({
+    waiting: 0,
+    failing: 0,
+    unreadable: 0,
+    pausedByReceiver: 0,
+  });
   expect(await api.answer(200, 'POST', `${at}/test`)).toMatchObject({ state: 'sent' });
   expect(dead.requests.at(-1).path).toBe('/hush-new');
   expect(dead.requests.at(-1).headers).not.toHaveProperty('authorization');
@@ -91,6 +98,39 @@ test('a server sends by itself, past a dead destination, and shows no secret', a
   const everything = JSON.stringify([shown, stored, audit, server.output()]);
   expect(everything).not.toMatch(/hush-|whsec_/);
   expect(everything).not.toContain(hook.body.signingSecret.slice(6));
+});
+
+test('over TLS, messages go only to a receiver whose certificate is trusted and is for its host', async () => {
+  const folder = folderForTest();
+  const [authority, stranger] = [createAuthority(folder), createAuthority(folder, 'stranger')];
+  const behindProxy = await startReceiver(authority.issue('DNS:hook.test'));
+  onTestFinished(behindProxy.close);
+  const proxy = await startProxy(behindProxy.url);
+  const proxied = { HTTPS_PROXY: proxy.url, https_proxy: proxy.url, NO_PROXY: '', no_proxy: '' };
+  const api = apiOf(await serverForTest({ env: { ...QUICK, ...proxied, NODE_EXTRA_CA_CERTS: authority.file } }));
+
+  const trusted = await addReceiver(api, { tls: authority.issue('IP:127.0.0.1'), bearerToken: 'hush' });
+  const named = await addReceiver(api, {
+    tls: authority.issue('DNS:localhost'),
+    url: (base) => base.replace('127.0.0.1', 'localhost'),
+  });
+  await api.answer(201, 'POST', PATH, { body: { name: 'proxied', type: 'slack', url: 'https://hook.test/path' } });
+  const refused = [
+    await addReceiver(api, { tls: stranger.issue('IP:127.0.0.1') }),
+    await addReceiver(api, { tls: authority.issue('DNS:other.test') }),
+    await addReceiver(api, { url: (base) => base.replace('http:', 'https:') }),
+  ];
+
+  await api.send(aNode({ region: 'westus2', ip: WRONG_IP }));
+  await eventually(async () => (await api.items(PATH)).map(({ lastSentAt, error }) => error ?? !!lastSentAt)).toEqual([
+    ...[true, true, true],
+    ...['is not trusted', 'is for another host', 'does not speak TLS'].map((cause) => expect.stringMatching(cause)),
+  ]);
+  const [{ raw, headers }] = trusted.requests;
+  expect(new Webhook(trusted.body.signingSecret).verify(raw, headers).type).toBe('issue.opened');
+  expect([headers.authorization, named.types()]).toEqual(['Bearer hush', ['issue.opened']]);
+  expect([proxy.requests, behindProxy.requests[0].path]).toEqual([['CONNECT hook.test:443'], '/path']);
+  expect(refused.flatMap(({ requests }) => requests)).toEqual([]);
 });
 
 onPostgres.test('two servers on one PostgreSQL send each notification once', async () => {

@@ -7,14 +7,14 @@ import { changeIssues } from '@/lib/issues/store';
 import { retryDestination, updateDestination } from '@/lib/notify/destinations';
 import { countDeliveries } from '@/lib/notify/health';
 import { claimDestinations } from '@/lib/notify/lease';
-import { getHealth } from '@/lib/notify/lists';
+import { getHealth, listDestinations } from '@/lib/notify/lists';
 import { sendTest } from '@/lib/notify/send-test';
 import { withdrawingAlerts } from '@/lib/notify/withdraw';
 import { acknowledge, unacknowledge } from '@/lib/triage/acks';
 import { retireMatching } from '@/lib/triage/retire';
 import { startAlertmanager } from '../support/alertmanager';
 import { alertmanagerProgram, lackOf } from '../support/prometheus';
-import { aSigningSecret } from '../support/receiver';
+import { aSigningSecret, startReceiver } from '../support/receiver';
 import { DAY, HOUR, MINUTE, useNotifier } from './notifications.testkit';
 
 const kit = useNotifier();
@@ -24,6 +24,7 @@ const after = (seconds) => new Date(kit.now + seconds * 1000).toISOString();
 const ack = async (input = {}) => acknowledge(services(), [(await kit.issue()).id], input);
 const allow = (rest = {}) =>
   createEntry(services(), { match: { check: '*', scope: kit.scope }, reason: 'known', ...rest });
+const destination = async () => (await listDestinations(db(), { limit: 1 }, services().installation)).items[0];
 const lastOf = ({ requests }) => requests.at(-1).body.data;
 
 async function become(...severities) {
@@ -194,14 +195,34 @@ describe('routing', () => {
     expect(lastOf(data).details.at(-1)).toMatch(`${kit.scope}-b`);
   });
 
-  test('a new or wider route does not announce what is open already, and tells its end', async () => {
+  test('a new or wider route does not announce what is open already, nor its end, unless it got worse', async () => {
     const widened = await kit.receiver({ minSeverity: 'critical' });
     await become('warning');
     const added = await kit.receiver();
     await updateDestination(services(), widened.id, { minSeverity: 'info' });
     await wait(HOUR);
-    await become('warning', undefined);
-    expect([added.types(), widened.types()]).toEqual([['issue.resolved'], ['issue.resolved']]);
+    await become('warning', 'info', undefined);
+    expect([added.types(), widened.types()]).toEqual([[], []]);
+
+    await wait(HOUR);
+    await become('warning');
+    const later = await kit.receiver();
+    await become('critical', undefined);
+    expect(later.types()).toEqual(['issue.escalated', 'issue.resolved']);
+  });
+
+  test('no two destinations get one name, and two that had one stay usable', async () => {
+    const add = (name) => kit.add({ name, type: 'slack', url: 'http://127.0.0.1:4399', paused: true });
+    const outcomes = await Promise.allSettled([add('on_call'), add('On_Call')]);
+    expect(outcomes.flatMap(({ reason }) => reason?.message ?? [])).toEqual([
+      'name is already in use: choose another.',
+    ]);
+    const { id } = await add('on-call');
+    await expect(updateDestination(services(), id, { name: 'on_call' })).rejects.toThrow('already in use');
+
+    await db().destination.updateMany({ data: { name: 'same' } });
+    expect(await updateDestination(services(), id, { name: 'same', minSeverity: 'critical' })).toMatchObject({ id });
+    expect(await updateDestination(services(), id, { name: 'other' })).toMatchObject({ name: 'other' });
   });
 
   test('a paused destination gets only the difference when it is resumed', async () => {
@@ -240,17 +261,80 @@ describe('failures', () => {
     expect(new Set(hook.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(1);
   });
 
-  test('a message that stopped being true while it waited is replaced, under a new id', async () => {
-    const hook = await kit.receiver();
-    hook.answerWith(500);
+  test('a message that stopped being true is replaced under a new id, or dropped if its issue is unknown there', async () => {
+    const [unsure, cut, refusing] = [await kit.receiver(), await kit.receiver(), await kit.receiver()];
+    unsure.answerWith(504);
+    cut.answer = (response) => response.destroy();
+    refusing.answerWith(500);
     await become('warning');
     await scan(undefined);
-    hook.answerWith(200);
+    for (const hook of [unsure, cut, refusing]) hook.answerWith(200);
     await wait(5);
     await wait(HOUR);
-    expect(hook.types()).toEqual(['issue.opened', 'issue.resolved']);
-    expect(hook.requests[0].body.id).not.toBe(hook.requests[1].body.id);
-    expect((await kit.deliveries()).map(({ state }) => state)).toEqual(['superseded', 'sent']);
+    for (const hook of [unsure, cut]) expect(hook.types()).toEqual(['issue.opened', 'issue.resolved']);
+    expect(unsure.requests[0].body.id).not.toBe(unsure.requests[1].body.id);
+    expect(refusing.types()).toEqual(['issue.opened']);
+    const deliveries = await kit.deliveries();
+    const statesOf = ({ id }) => deliveries.flatMap(({ destinationId, state }) => (destinationId === id ? state : []));
+    expect([statesOf(unsure), statesOf(refusing)]).toEqual([['superseded', 'sent'], ['superseded']]);
+  });
+
+  test('a destination stands as its latest attempt went, a test included, and a new URL is untried', async () => {
+    const hook = await kit.receiver();
+    await become('warning');
+    expect(await destination()).toMatchObject({ error: null, lastSentAt: expect.any(String) });
+    hook.answerWith(404);
+    await sendTest(services(), hook.id);
+    expect(await destination()).toMatchObject({ error: expect.stringMatching('404'), failing: 0 });
+    hook.answerWith(200);
+    await become('critical');
+    expect((await destination()).error).toBeNull();
+
+    // The old receiver's answer comes after the edit.
+    const asked = new Promise((resolve) => (hook.answer = resolve));
+    const testing = sendTest(services(), hook.id);
+    const response = await asked;
+    await updateDestination(services(), hook.id, { url: `${hook.url}/new` });
+    response.writeHead(410).end();
+    await testing;
+    expect(await destination()).toMatchObject({ error: null, lastSentAt: null, paused: false });
+  });
+
+  test.each([{ paused: false }, { url: true }])('a 410 stops a destination, visibly, until %j', async (patch) => {
+    const hook = await kit.receiver();
+    hook.answerWith(410);
+    await send(node('a', { region: 'eastus' }), node('b'));
+    await wait();
+    await wait(DAY);
+    expect(hook.requests).toHaveLength(1);
+    expect(await destination()).toMatchObject({ paused: true, pausedByReceiver: true });
+    expect(await getHealth(db(), services().installation)).toMatchObject({ failing: 1, pausedByReceiver: 1 });
+    expect(await db().auditRecord.count({ where: { actor: 'bootwatch', target: hook.id } })).toBe(1);
+
+    hook.answerWith(200);
+    await updateDestination(services(), hook.id, patch.url ? { url: hook.url } : patch);
+    await poll();
+    expect(await destination()).toMatchObject({ paused: false, pausedByReceiver: false, error: null, waiting: 0 });
+    expect((await kit.deliveries()).map(({ state }) => state)).toEqual(['sent', 'sent']);
+  });
+
+  test('an Alertmanager that refused an alert is not sent its end', async () => {
+    const alertmanager = await kit.receiver({ type: 'alertmanager' });
+    alertmanager.answerWith(503);
+    await become('warning');
+    await scan(undefined);
+    alertmanager.answerWith(200);
+    await wait(HOUR);
+    await wait(HOUR);
+    expect(alertmanager.requests.slice(1).flatMap(({ body }) => body)).toEqual([]);
+    expect(await countDeliveries(db())).toEqual({ waiting: 0, failing: 0 });
+  });
+
+  test('a 410 from in front of an Alertmanager is only a failure', async () => {
+    const front = await kit.receiver({ type: 'alertmanager' });
+    front.answerWith(410);
+    await become('warning');
+    expect(await destination()).toMatchObject({ paused: false, error: expect.stringMatching('410') });
   });
 
   test('Retry-After is obeyed for an hour at most', async () => {
@@ -315,7 +399,7 @@ describe('failures', () => {
     await poll();
     kit.now += 31_000;
     await poll({ installation });
-    expect(await getHealth(db(), installation)).toEqual({ waiting: 1, failing: 1, unreadable: 1 });
+    expect(await getHealth(db(), installation)).toMatchObject({ waiting: 1, failing: 1, unreadable: 1 });
     expect((await kit.deliveries())[0].error).toMatch('BOOTWATCH_AUTH_SECRET');
 
     await updateDestination({ ...services(), installation }, slack.id, { url: slack.url });
@@ -345,9 +429,9 @@ describe('failures', () => {
 });
 
 describe('a real Alertmanager', () => {
-  async function alerting({ skip }, input = {}) {
+  async function alerting({ skip }, input = {}, config = undefined) {
     if (!alertmanagerProgram && !process.env.CI) skip(lackOf('Alertmanager'));
-    const alertmanager = await startAlertmanager();
+    const alertmanager = await startAlertmanager({ config });
     onTestFinished(alertmanager.stop);
     // The test's clock runs fast, and must stay behind the Alertmanager's.
     kit.now -= 12 * MINUTE * 1000;
@@ -371,6 +455,51 @@ describe('a real Alertmanager', () => {
     await become(undefined);
     expect(await severities()).toEqual([]);
     expect(await countDeliveries(db())).toEqual({ waiting: 0, failing: 0 });
+  });
+
+  test('pages with the title while an alert fires, and with why it ended once it has', async (context) => {
+    const pager = await startReceiver();
+    onTestFinished(pager.close);
+    const config = {
+      route: { receiver: 'pager', group_by: ['...'], group_wait: '0s', group_interval: '100ms' },
+      receivers: [{ name: 'pager', webhook_configs: [{ url: pager.url, send_resolved: true }] }],
+    };
+    const { alerts } = await alerting(context, {}, config);
+    const pages = () =>
+      pager.requests
+        .splice(0)
+        .flatMap(({ body }) => body.alerts)
+        .map(({ status, labels, annotations }) => `${status} ${labels.severity}: ${annotations.summary}`);
+    async function expectPages(...expected) {
+      await expect.poll(() => pager.requests.length, { timeout: 30_000 }).toBeGreaterThanOrEqual(expected.length);
+      expect(pages().sort()).toEqual(expected);
+    }
+    const annotations = async () => (await alerts()).map(({ annotations }) => annotations);
+
+    await become('warning');
+    const title = `${(await kit.issue()).title} (${kit.scope} / ${kit.scope})`;
+    await expectPages(`firing warning: ${title}`);
+    await become('critical');
+    await expectPages(`firing critical: ${title}`, `resolved warning: Now critical, in another alert: ${title}`);
+    await become(undefined);
+    await expectPages(`resolved critical: Fixed: ${title}`);
+
+    // It flaps, so its next end is held back, and the alert is sent again meanwhile.
+    await become('critical');
+    await expectPages(`firing critical: ${title}`);
+    await become(undefined);
+    await wait(MINUTE);
+    expect(await annotations()).toEqual([
+      { summary: title, description: expect.stringMatching(/^The issue closed at .*\nIt is flapping/) },
+    ]);
+    await become('critical');
+    await wait(MINUTE);
+    expect(await annotations()).toMatchObject([
+      { summary: title, description: expect.stringMatching(/^1 finding, since/), remediation: expect.any(String) },
+    ]);
+    await ack();
+    await wait();
+    await expectPages(`resolved critical: Acknowledged: ${title}`);
   });
 
   test('keeps its labels, is sent again, also to a new Alertmanager, and ends with its route', async (context) => {

@@ -53,7 +53,10 @@ export function useNotifier() {
     deliveries: async () => (await listDeliveries(store.db(), { limit: 500 })).items.reverse(),
 
     add: (input) =>
-      createDestination(kit.services(), destinationInput.parse({ name: 'a', match: { scope: kit.scope }, ...input })),
+      createDestination(
+        kit.services(),
+        destinationInput.parse({ name: unique('to'), match: { scope: kit.scope }, ...input }),
+      ),
     async receiver({ type = 'webhook', ...input } = {}) {
       const receiver = await startReceiver();
       onTestFinished(receiver.close);

@@ -5,6 +5,7 @@ import { CAUSES_PER_SENDER } from '@/lib/ingest/rejections/pending';
 import { createRecorder } from '@/lib/ingest/rejections/recorder';
 import { listRejections, MAX_ROWS, saveRejections } from '@/lib/ingest/rejections/store';
 import { aNode, apiOf, unique } from '../support/api';
+import { serverForTest } from '../support/scoped';
 import { useStore } from '../support/store';
 
 const api = apiOf();
@@ -35,7 +36,7 @@ test('rejected reports are grouped by sender and cause, with a sample and withou
 
   const [group] = await groups();
   expect(group).toMatchObject({ route: '/reports', status: 422, unit: 'report', address: '127.0.0.1' });
-  expect(group).toMatchObject({ cause: 'sources.*.name is required.', subject: 'pasted [hidden]' });
+  expect(group).toMatchObject({ cause: 'sources.0.name is required.', subject: 'pasted [hidden]' });
   expect(group.firstAt < group.lastAt).toBe(true);
   expect(JSON.stringify(group)).not.toContain('hunter2');
 });
@@ -82,10 +83,47 @@ test('a wrong role, an expired token and an unknown one are listed, but not a re
   expect(JSON.stringify(await api.items('/rejections'))).not.toContain(stranger);
 });
 
+test('each revoked token is named, with each sender that still has one of its secrets', async () => {
+  const api = apiOf(await serverForTest({ env: { BOOTWATCH_TRUSTED_PROXIES: '127.0.0.1' } }));
+  const make = (name) => api.answer(201, 'POST', '/tokens', { body: { name, role: 'ingest' } });
+  const rotate = ({ id }) => api.answer(200, 'POST', `/tokens/${id}/rotate`, { body: { overlapSeconds: 0 } });
+  const post = async ({ token }, address) =>
+    (await api.answer(401, 'POST', '/reports', { token, headers: { 'x-forwarded-for': address } })).detail;
+  const [east, west] = [await make('east'), await make('west')];
+  const secrets = [west, await rotate(west), await rotate(west)];
+  expect(await post(west, '192.0.2.9')).toMatch('rotated more than once');
+  for (const { id } of [east, west]) await api.answer(204, 'DELETE', `/tokens/${id}`);
+
+  expect(await post(east, '192.0.2.1')).toMatch(/^This token was revoked at 20/);
+  for (const [index, secret] of secrets.entries()) await post(secret, `198.51.100.${index}`);
+  await expect.poll(() => api.items('/rejections'), PATIENTLY).toHaveLength(3);
+  // These are added to a stored row.
+  await post(east, '192.0.2.2');
+  await post(east, '192.0.2.1');
+  await post({ token: 'bw_mistyped' }, '203.0.113.1');
+
+  const rows = async (query = {}) =>
+    (await api.items('/rejections', query))
+      .map(({ sender, addresses }) => [sender, ...addresses.map(({ address, count }) => `${address}:${count}`).sort()])
+      .map((row) => row.join(' '))
+      .sort();
+  await expect
+    .poll(rows, PATIENTLY)
+    .toEqual([
+      ' 203.0.113.1:1',
+      'token:east 192.0.2.1:2 192.0.2.2:1',
+      'token:west 192.0.2.9:1',
+      'token:west 198.51.100.0:1 198.51.100.1:1 198.51.100.2:1',
+    ]);
+  // A new token may take a revoked one's name, but not its refusals.
+  expect(await rows({ token: (await make('east')).id })).toEqual([]);
+  expect(await rows({ token: east.id })).toHaveLength(1);
+});
+
 describe('the table', () => {
   const store = useStore();
   const NOW = Date.now();
-  const refusal = { route: '/reports', status: 429, unit: 'request', count: 1, subject: null, address: null } as const;
+  const refusal = { route: '/reports', status: 429, unit: 'request', count: 1, subject: null, addresses: [] } as const;
   const tallies = (length, at, of) =>
     Array.from({ length }, (_, n) => ({ ...refusal, cause: `cause ${n}`, firstAt: at, lastAt: at, ...of(n) }));
   const count = (where = {}) => store.db().rejection.count({ where });

@@ -170,3 +170,12 @@ onPostgres.test('what one replica rotates or revokes holds on the other at its n
   await one.answer(204, 'DELETE', `/tokens/${old.id}`);
   expect(await statusesOf([old, fresh], other)).toEqual([401, 401]);
 });
+
+test('no two tokens get one name', async () => {
+  const name = unique('twin');
+  const make = (name) => api.call('POST', '/tokens', { body: { name, role: 'viewer' } });
+  const answers = await Promise.all([make(name), make(name.toUpperCase())]);
+  const [made, refused] = answers.sort((one, other) => one.status - other.status);
+  expect([made.status, refused.status]).toEqual([201, 422]);
+  expect(refused.body.errors).toEqual([{ path: 'name', message: 'is already in use: choose another' }]);
+});

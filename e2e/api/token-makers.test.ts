@@ -61,7 +61,9 @@ test.each([
 test('no token, rotation or link lets someone back in', async () => {
   const leaver = await createPerson(server, 'admin');
   const namesake = await make(boss, 'admin', 'deploy');
-  const parent = await make(leaver, 'admin', 'deploy');
+  const parent = await make(leaver, 'admin');
+  // As the release allowed.
+  await server.sql(`UPDATE api_tokens SET name = 'deploy' WHERE id = '${parent.id}'`);
   const child = await make(parent, 'admin');
   const grandchild = await make(child, 'admin');
   const ofNamesake = await make(namesake, 'admin');
@@ -198,7 +200,7 @@ test('a token that was suspended while its request waited makes no other', async
 });
 
 test('a secret that was replaced while its request waited makes no token', async () => {
-  const input = { name: 'slow', role: 'admin' };
+  const input = { name: 'rotated', role: 'admin' };
   const { id, token } = await createToken(store.at(0), input);
   await rotateToken(store.at(2000), id, { overlapSeconds: 0 });
   const waiting = { ...store.at(1000), tokenId: id, secretHash: hashToken(token) };

@@ -36,7 +36,7 @@ test('an admin adds a destination, tests it, sees it fail, retries, edits and de
     await dialog.getByRole('combobox', { name: 'Label', exact: true }).fill('scope');
     await dialog.getByRole('combobox', { name: 'Value of scope' }).fill('prod*');
     await dialog.getByLabel('Name').press('Enter');
-    await expect(dialog.getByText(/^URL must be an http or https address/)).toBeVisible();
+    await expect(dialog.getByRole('alert')).toHaveText(/^URL must be an http or https address/);
     await expectAccessible(page);
     const secret = await dialog.locator('pre').textContent();
     await dialog.getByLabel('URL').fill(`${receiver.url}/hook`);
@@ -46,6 +46,19 @@ test('an admin adds a destination, tests it, sees it fail, retries, edits and de
     await expect(page.getByText('The test reached on-call.')).toBeVisible(SLOW);
     const [{ raw, headers }] = receiver.requests;
     expect(new Webhook(secret).verify(raw, headers)).toMatchObject({ type: 'test' });
+
+    await expect(row).toContainText('Working');
+    receiver.answerWith(404);
+    await row.getByRole('button', { name: 'Send a test' }).click();
+    await expect(page.getByText('The test failed.')).toBeVisible(SLOW);
+    await page.reload();
+    await expect(row).toContainText(/Failing.*The last attempt to reach it failed. The receiver answered 404/);
+    receiver.answerWith(410);
+    await row.getByRole('button', { name: 'Send a test' }).click();
+    await expect(row).toContainText('Stopped by its receiver');
+    await row.getByRole('button', { name: 'Resume' }).click();
+    await expect(row.getByRole('button', { name: 'Pause' })).toBeVisible();
+    receiver.requests.splice(1);
 
     // Held for an hour, so that only the button can make it try again.
     receiver.answerWith(503, { 'retry-after': '3600' });

@@ -1,11 +1,13 @@
 import { expect, expectAccessible, expectNoSidewaysScroll, runInShell, test } from '../support/browser';
 import { azureNode } from '../support/browser-reports';
+import { bearer, callAs } from '../support/busy-installation';
 
 const PHONE = { width: 375, height: 740 };
 const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
 
-test('a token is bound, shows its use, and is rotated with an overlap', async ({ page, scope }) => {
+test('a token is bound, shows its use, and is rotated with an overlap', async ({ page, api, scope }) => {
   test.slow();
+  const taken = `taken-${scope.slice(1)}`;
   const dialog = page.getByRole('dialog');
   const row = page.getByRole('row').filter({ hasText: scope });
   async function takeCommand() {
@@ -19,15 +21,23 @@ test('a token is bound, shows its use, and is rotated with an overlap', async ({
   await page.getByRole('button', { name: 'New token' }).click();
   await dialog.getByLabel('Name').fill(scope);
   for (const kind of ['inventory', 'controller', 'scan']) await dialog.getByRole('checkbox', { name: kind }).uncheck();
-  await dialog.getByRole('button', { name: '90 days' }).click();
   await dialog.getByLabel('Labels').fill('region');
   await dialog.getByRole('button', { name: 'Create token' }).click();
   await expect(dialog.getByRole('alert')).toHaveText('Labels must be NAME=VALUE, and "region" is not.');
   await expectAccessible(page);
-  await dialog.getByLabel('Labels').fill('\nRegion = WestUS2\n');
+  await dialog.getByLabel('Labels').fill('\nscope=prod, Region = WestUS2\n');
+  await api.request('POST', '/tokens', { body: { name: taken, role: 'viewer' } });
+  await dialog.getByLabel('Name').fill(taken);
+  await dialog.getByRole('button', { name: 'Create token' }).click();
+  await expect(dialog.getByRole('alert')).toHaveText('Name is already in use: choose another.');
+  await dialog.getByLabel('Name').fill(scope);
+  await dialog.getByLabel('Expiry').fill('2020-01-01T00:00');
+  await dialog.getByRole('button', { name: 'Create token' }).click();
+  await expect(dialog.getByRole('alert')).toHaveText('Expiry must be in the future.');
+  await dialog.getByRole('button', { name: '90 days' }).click();
   await dialog.getByRole('button', { name: 'Create token' }).click();
   const old = await takeCommand();
-  await expect(row).toContainText('Only metadata and boot reports with region=westus2');
+  await expect(row).toContainText('Only metadata and boot reports with scope=prod and region=westus2');
   await expect(row.getByRole('cell').nth(1)).toHaveText('in 90 days');
   await expect(row.getByRole('cell').nth(2)).toHaveText('Never');
 
@@ -35,7 +45,7 @@ test('a token is bound, shows its use, and is rotated with an overlap', async ({
   await dialog.getByRole('button', { name: 'Rotate token' }).click();
   const fresh = await takeCommand();
   await expect(row).toContainText('stops in 7 days. It has not been used since the rotation.');
-  expect(await runInShell(old)).toMatchObject({ binding: { labels: { region: 'westus2' } } });
+  expect(await runInShell(old)).toMatchObject({ binding: { labels: { scope: 'prod', region: 'westus2' } } });
   await page.reload();
   await expect(row).toContainText('It was last used');
   await expect(row.getByRole('cell').nth(2)).toHaveText(/just now|ago/);
@@ -59,18 +69,50 @@ test('the overview warns an admin of a token that expires soon', async ({ page, 
   await api.request('DELETE', `/tokens/${id}`);
 });
 
-test('Add nodes binds its token to the kinds of a node, and to the labels given', async ({ page, api, scope }) => {
+test('Add nodes binds a token with a free name to the labels given, and says when its reports are refused', async ({
+  page,
+  api,
+  server,
+  scope,
+}) => {
+  await api.request('POST', '/tokens', { body: { name: `agent-${scope}-EastUS`, role: 'viewer' } });
   await page.goto('/nodes/add');
+  await page.getByLabel('Scope').fill('scope=prod, region=westus2');
+  await page.getByRole('button', { name: 'Make a token' }).click();
+  await expect(page.getByText('The label “scope” must be one value on its own')).toBeVisible();
   await page.getByLabel('Scope').fill(scope);
   await page.getByLabel('Region').fill('EastUS');
   await page.getByRole('button', { name: 'Make a token' }).click();
   await expect(page.getByText('Made the ingest token')).toBeVisible();
   await expect(page.getByLabel('Scope')).toBeDisabled();
-  const { items } = await api.request('GET', '/tokens');
-  expect(items.find(({ name }) => name.includes(scope)).binding).toEqual({
-    kinds: ['metadata', 'boot'],
-    labels: { scope, region: 'eastus' },
-  });
+  const { id, name, binding } = (await api.request('GET', '/tokens')).items.find(({ name }) => name.includes(scope));
+  expect([name, binding]).toEqual([
+    `agent-${scope}-EastUS-2`,
+    { kinds: ['metadata', 'boot'], labels: { scope, region: 'eastus' } },
+  ]);
+
+  const [token] = /bw_[\w-]+/.exec(await page.locator('pre').textContent());
+  const report = (region) =>
+    callAs(server.url, bearer(token), 'POST', '/reports', azureNode(scope, region)).catch(String);
+  const refusal = page.getByRole('alert').filter({ hasText: 'Reports with this token are being refused' });
+  await expect(page.getByText('Waiting for the first report')).toBeVisible();
+  await report('westus2');
+  await expect(refusal).toContainText(/from 127.0.0.1.*: labels.region must be "eastus" for this token/);
+  await expect(page.getByText('Waiting for the first report')).toBeHidden();
+  await expectAccessible(page);
+  await report('eastus');
+  await expect(page.getByText('The first report arrived')).toBeVisible();
+  await expect(refusal).toBeHidden();
+
+  await api.request('DELETE', `/tokens/${id}`);
+  await report('eastus');
+  await page.goto('/rejections');
+  const row = page
+    .getByRole('row')
+    .filter({ hasText: 'This token was revoked' })
+    .filter({ hasText: `token:${name}` });
+  await row.getByRole('button', { name: 'Details' }).click();
+  await expect(page.getByRole('list', { name: 'Senders' })).toContainText('127.0.0.1 · 1 request');
 });
 
 test('a viewer reads, filters and pages the audit log, and sees no secret', async ({ page, api, send, scope }) => {

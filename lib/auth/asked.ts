@@ -8,7 +8,7 @@ import { findTokens, overlapEndOf, type TokenRow } from './token-rows';
 export interface Asked {
   db: Db;
   actor: string;
-  /** Set if the actor is a stored token, whose name need not be unique. */
+  /** Set if the actor is a stored token, whose name a revoked or an old token may share. */
   tokenId?: string;
   /** The hash of the secret that the token sent. */
   secretHash?: string;

@@ -1,13 +1,16 @@
 import type { Pool } from 'pg';
 import { coalesce } from '@/lib/base/coalesce';
+import { formatMinute } from '@/lib/base/text/wording';
 import { EXPIRY_HEADER, expiresSoon, type Caller, type Role } from '@/lib/contract/access';
 import type { Binding } from '@/lib/contract/binding';
 import { Problem } from '@/lib/contract/problem';
 import type { Db } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
 import { plainRows } from '@/lib/db/driver';
+import type { FormerSecret } from '@/lib/db/generated/client';
 import { sql, toMillis, type Sql } from '@/lib/db/sql';
 import type { Asked } from './asked';
+import { createFindFormerSecret } from './former-secrets';
 import type { Sessions } from './sessions';
 import { suspensionOf, type Maker } from './suspension';
 import { createNoteUse } from './token-use';
@@ -59,10 +62,12 @@ export function unreportedTokenOf(caller: Caller) {
   return secret?.hasReported ? undefined : secret?.id;
 }
 
+export const tokenIdOf = (caller: Caller) => secretOf.get(caller)?.id;
+
 /** Who asks for a change to people or tokens. */
 export const askedBy = ({ services, caller }: { services: Asked; caller: Caller }): Asked => ({
   ...services,
-  tokenId: secretOf.get(caller)?.id,
+  tokenId: tokenIdOf(caller),
   secretHash: secretOf.get(caller)?.hash,
 });
 
@@ -75,21 +80,34 @@ function toCaller(secret: Secret): Caller {
   return caller;
 }
 
-/** A 401 for a token that is known but expired or suspended, so that the log can name it. */
+/** A 401 for a token that is known but revoked, expired or suspended, so that the log and rejections can name it. */
 export class RefusedToken extends Problem {
-  constructor(
-    readonly sender: string,
-    detail: string,
-  ) {
+  readonly tokenId: string;
+  readonly sender: string;
+
+  constructor({ id, name }: Pick<Secret, 'id' | 'name'>, detail: string) {
     super(401, detail);
+    this.tokenId = id;
+    this.sender = `token:${name}`;
   }
 }
 
-function refuseIfExpired({ name, expiresAt, isPrevious }: Secret, now: number) {
+function refusalOfUnknown(former?: FormerSecret) {
+  if (!former) return new Problem(401, 'This token is not known: it is mistyped, or this server has no record of it.');
+  return new RefusedToken(
+    { id: former.tokenId, name: former.name },
+    former.revokedAt
+      ? `This token was revoked at ${formatMinute(Number(former.revokedAt))} UTC. Ask an admin for a new one.`
+      : 'This token was rotated more than once since it had this secret. Use the newest one.',
+  );
+}
+
+function refuseIfExpired(secret: Secret, now: number) {
+  const { expiresAt, isPrevious } = secret;
   if (expiresAt === null || expiresAt > now) return;
   const at = new Date(expiresAt).toISOString();
   throw new RefusedToken(
-    `token:${name}`,
+    secret,
     isPrevious
       ? `This token was rotated, and its old secret expired at ${at}. Use the new one.`
       : `This token expired at ${at}. Ask an admin to rotate it.`,
@@ -105,7 +123,7 @@ function refuseIfSuspended(secret: Secret) {
   const suspension = suspensionOf(secret);
   if (!suspension) return;
   const { cause, reason } = suspension;
-  throw new RefusedToken(`token:${secret.name}`, `This token is suspended. ${reason} ${WAY_BACK[cause]}`);
+  throw new RefusedToken(secret, `This token is suspended. ${reason} ${WAY_BACK[cause]}`);
 }
 
 /** Tells a sender, on whatever answer it gets, that its secret will soon stop working. */
@@ -124,6 +142,7 @@ export function createIdentify(
   // Hashes are compared, not tokens, so the time it takes says nothing of the token.
   const adminHash = adminToken && hashToken(adminToken);
   const noteUse = createNoteUse(db);
+  const findFormer = createFindFormerSecret(db);
 
   // Never cached, so that a revoked or suspended token stops at once on every replica.
   const lookUp = coalesce<string, Secret | undefined>(async (hashes) => {
@@ -141,7 +160,7 @@ export function createIdentify(
     const hash = hashToken(token);
     if (hash === adminHash) return ADMIN_TOKEN_CALLER;
     const secret = await lookUp(hash);
-    if (!secret) throw new Problem(401, 'This token is not known: it is mistyped or has been revoked.');
+    if (!secret) throw refusalOfUnknown(await findFormer(hash));
     const now = serverNow();
     refuseIfExpired(secret, now);
     refuseIfSuspended(secret);

@@ -4,6 +4,7 @@ import { Problem, requireFuture } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { ApiToken } from '@/lib/db/generated/client';
 import { administerPeople, type Asked } from './asked';
+import { keepReplacedSecret } from './former-secrets';
 import { suspensionOf } from './suspension';
 import { disown } from './token-effects';
 import { joinMakers } from './token-makers';
@@ -43,6 +44,7 @@ export const rotateToken = (asked: Asked, id: string, input: RotationInput): Pro
     const previousExpiresAt = new Date(Math.min(...ends.filter((end) => end !== undefined)));
     // Whoever rotates a token learns its secret, and with no overlap nobody else knows one.
     await joinMakers(work, before, { alone: !hasOverlap });
+    await keepReplacedSecret(tx, before);
     const { token, stored } = makeSecret();
     const after = await tx.apiToken.update({
       where: { id },

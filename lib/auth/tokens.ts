@@ -16,9 +16,11 @@ import { scrubLabels } from '@/lib/contract/report/scrub';
 import { recordAudit } from '@/lib/db/audit';
 import type { Tx } from '@/lib/db/client';
 import type { Prisma } from '@/lib/db/generated/client';
+import { requireFreeName } from '@/lib/db/names';
 import { readCursor, toPage } from '@/lib/db/paging';
 import type { Services } from '@/lib/db/services';
 import { administerPeople, type Asked } from './asked';
+import { keepRevokedSecrets } from './former-secrets';
 import { disown, effectsOfDisowning } from './token-effects';
 import { makersOfActor } from './token-makers';
 import { auditedOf, requireToken, suspendedTokens, toToken, WITH_MAKERS } from './token-rows';
@@ -37,6 +39,7 @@ export const scrubBinding = (binding: Binding): Binding =>
 
 export const createToken = (asked: Asked, { name, role, binding, expiresAt }: TokenInput): Promise<CreatedToken> =>
   administerPeople(asked, async (work) => {
+    await requireFreeName(work.tx, 'api_tokens', name);
     const { token, stored } = makeSecret();
     const row = await work.tx.apiToken.create({
       data: {
@@ -63,6 +66,7 @@ export const revokeToken = (asked: Asked, id: string, version?: number): Promise
     const row = await requireToken(work.tx, id, version);
     await recordAudit(work, { action: 'token.revoke', target: id, before: auditedOf(row) });
     await disown(work, row);
+    await keepRevokedSecrets(work.tx, row, work.now);
     await work.tx.apiToken.delete({ where: { id } });
   });
 

@@ -58,10 +58,13 @@ export const destination = z
     events: z.array(notificationEvent),
     paused: z.boolean(),
     pausedByRestore: z.boolean().meta({ description: 'Confirming the restore resumes it.' }),
+    pausedByReceiver: z.boolean().meta({ description: 'It answered 410 Gone. A new `url` resumes it.' }),
     unreadable: z.boolean().meta({ description: "Its URL was encrypted under another secret than the server's." }),
     waiting: z.int(),
     failing: z.int(),
-    error: z.string().nullable().meta({ description: 'Why the latest of its failing deliveries failed.' }),
+    error: z.string().nullable().meta({
+      description: 'Why its latest attempt failed, a test included, or else the latest of its failing deliveries.',
+    }),
     lastSentAt: timestamp.nullable(),
     version,
     createdAt: timestamp,
@@ -101,5 +104,6 @@ export const notificationHealth = z.object({
   waiting: z.int(),
   failing: z.int(),
   unreadable: z.int().meta({ description: "Destinations that the server's secret cannot decrypt." }),
+  pausedByReceiver: z.int().meta({ description: 'Destinations that have answered 410 Gone.' }),
 });
 export type NotificationHealth = z.infer<typeof notificationHealth>;

@@ -5,9 +5,10 @@ import type { NotificationThread } from '@/lib/db/generated/client';
 import { sql, writeRows } from '@/lib/db/sql';
 import { ISSUE_ALERT_MS, labelsOf, NOTICE_ALERT_MS, toAlert, type Alert } from './channels/alertmanager';
 import { readFacts } from './facts';
+import type { Told } from './heard';
 import type { LeasedWork } from './lease';
 import { isFiring } from './news';
-import { wordExpiry, wordIssue, type ExpiringEntry } from './wording';
+import { wordAlert, wordExpiry, type ExpiringEntry } from './wording';
 
 /** The label sets of an issue's alerts. */
 export interface AlertRecord {
@@ -37,27 +38,29 @@ export async function issueAlerts(work: LeasedWork, threads: NotificationThread[
   const alerts: Alert[] = [];
   const possible: AlertRecord[] = [];
   const firing: AlertRecord[] = [];
+  const told: Told = { open: [], ended: [] };
   for (const facts of await readFacts(tx, issues, destination.match)) {
     const thread = byId.get(facts.issue.id);
     if (!thread) continue;
     const { issueId, severity } = thread;
-    const sent = thread.alerts as Labels[];
+    const sent = thread.heard ? (thread.alerts as Labels[]) : [];
     // To an Alertmanager other labels are another alert, so they stay as they were first sent.
     const labels = sent[0] ?? labelsOf(facts.issue, Object.keys(destination.match), facts.example?.labels);
     const current: Labels[] = isFiring(thread) ? [{ ...labels, severity }] : [];
     const all = [...sent.filter((each) => each.severity !== current[0]?.severity), ...current];
-    const message = wordIssue(facts, { isFlapping: isFlapping(thread, now), origin });
+    const state = { firingAs: current[0] && severity, isFlapping: isFlapping(thread, now), origin };
     const since = Date.parse(facts.issue.openedAt);
-    alerts.push(
-      ...all.map((each) =>
-        toAlert(each, message, { since, now, firesForMs: each === current[0] ? ISSUE_ALERT_MS : 0 }),
-      ),
-    );
+    for (const each of all) {
+      const fires = each === current[0];
+      const message = wordAlert(facts, { ...state, fires });
+      alerts.push(toAlert(each, message, { since, now, firesForMs: fires ? ISSUE_ALERT_MS : 0 }));
+    }
+    told[current[0] ? 'open' : 'ended'].push(issueId);
     possible.push({ issueId, alerts: all });
     firing.push({ issueId, alerts: current });
   }
   await recordAlerts(work, possible);
-  return { alerts, firing };
+  return { alerts, firing, told };
 }
 
 export const expiryAlerts = (entries: ExpiringEntry[], origin: string, now: number) =>

@@ -9,12 +9,13 @@ import { expiryAlerts, isFlapping, issueAlerts, type AlertRecord } from './alert
 import type { Alert } from './channels/alertmanager';
 import type { Envelope } from './channels/webhook';
 import { readFacts } from './facts';
+import type { Told } from './heard';
 import { isAlertmanager, type LeasedWork } from './lease';
 import { differs } from './news';
 import { planDeliveries, SUPERSEDED } from './threads';
 import { wordExpiry, wordIssue, type ExpiringEntry } from './wording';
 
-export type Content = { envelope: Envelope } | { alerts: Alert[]; firing?: AlertRecord[] };
+export type Content = ({ envelope: Envelope } | { alerts: Alert[]; firing?: AlertRecord[] }) & { told?: Told };
 
 export const envelopeOf = ({ messageId, event, createdAt }: Pick<Delivery, 'messageId' | 'event' | 'createdAt'>) => ({
   id: messageId,
@@ -52,8 +53,8 @@ async function composeRefresh(work: LeasedWork, origin: string): Promise<Content
     tx,
     threads.map(({ issueId }) => String(issueId)),
   );
-  const { alerts, firing } = await issueAlerts(work, threads, issues, origin);
-  return { alerts: [...alerts, ...expiryAlerts(await stillExpiring(work), origin, now)], firing };
+  const { alerts, ...records } = await issueAlerts(work, threads, issues, origin);
+  return { alerts: [...alerts, ...expiryAlerts(await stillExpiring(work), origin, now)], ...records };
 }
 
 async function composeIssue(work: LeasedWork, delivery: Delivery, issueId: number, origin: string) {
@@ -65,13 +66,17 @@ async function composeIssue(work: LeasedWork, delivery: Delivery, issueId: numbe
     await planDeliveries(work, sql`issue_id = ${issueId}`);
     return 'replanned';
   }
-  if (isAlertmanager(destination)) return issueAlerts(work, [thread], [issue], origin);
+  if (isAlertmanager(destination)) {
+    const content = await issueAlerts(work, [thread], [issue], origin);
+    return content.alerts.length > 0 ? content : null;
+  }
 
   const [facts] = await readFacts(tx, [issue], destination.match);
   if (!facts) return null;
   const flapping = isFlapping(thread, now);
   const message = wordIssue(facts, { event: delivery.event as DeliveryEvent, isFlapping: flapping, origin });
-  return { envelope: { ...envelopeOf(delivery), message, data: { issue, flapping } } };
+  const told = issue.status === 'resolved' ? { open: [], ended: [issueId] } : { open: [issueId], ended: [] };
+  return { envelope: { ...envelopeOf(delivery), message, data: { issue, flapping } }, told };
 }
 
 /** Null if the delivery is out of date. Its replacement, if any, has then been queued. */

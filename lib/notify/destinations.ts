@@ -6,6 +6,7 @@ import { invalidFields, notFound } from '@/lib/contract/problem';
 import { recordAudit } from '@/lib/db/audit';
 import type { Tx } from '@/lib/db/client';
 import { requireVersion } from '@/lib/db/conflicts';
+import { requireFreeName } from '@/lib/db/names';
 import type { Acting, Installation, Services } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
 import { toIntId } from '@/lib/fleet/match';
@@ -60,6 +61,7 @@ export async function createDestination(services: Administering, input: Destinat
   checkEvents(terms.type, terms.events);
   return inTransaction(services, async (work) => {
     const { tx } = work;
+    await requireFreeName(tx, 'notification_destinations', terms.name);
     if ((await tx.destination.count()) >= MAX_DESTINATIONS) {
       throw refuse('', `would make more than the ${MAX_DESTINATIONS} destinations that there may be`);
     }
@@ -85,6 +87,14 @@ function patchedCredentials(old: DestinationRow, patch: DestinationPatch, { secr
   };
 }
 
+/** What the old receiver answered says nothing of a new URL, and an admin's own pause or resumption overrules a 410. */
+function standingAfter({ gone }: DestinationRow, { url, paused }: DestinationPatch) {
+  return {
+    ...(url && { lastSentAt: null, lastError: null }),
+    ...(gone && (url || paused !== undefined) && { gone: false, paused: paused ?? false }),
+  };
+}
+
 /** Makes every failed message due now, including those that were given up on. */
 async function makeDueNow(tx: Tx, { id }: DestinationRow, now: number) {
   await tx.destination.update({ where: { id }, data: { heldUntil: null, failures: 0 } });
@@ -106,15 +116,22 @@ export const updateDestination = (services: Administering, id: string, patch: De
     const stored =
       replaced.length > 0 && storedFormOf(old.type, patchedCredentials(old, patch, installation), installation);
     if (terms.events) checkEvents(old.type, terms.events);
+    if (terms.name && terms.name.toLowerCase() !== old.name.toLowerCase())
+      await requireFreeName(tx, 'notification_destinations', terms.name);
     // Once an admin has paused or resumed it, confirming the restore leaves it alone.
     const restored = old.restored && terms.paused === undefined;
-    const data = { ...terms, ...stored, restored, match: match && normalizeMatch(match), reviewAt: new Date(now) };
-    const row = (await tx.destination.update({
-      where: { id: old.id },
-      data: { ...data, version: old.version + 1 },
-    })) as DestinationRow;
+    const data = {
+      ...terms,
+      ...stored,
+      ...standingAfter(old, patch),
+      restored,
+      match: match && normalizeMatch(match),
+      reviewAt: new Date(now),
+      version: old.version + 1,
+    };
+    const row = (await tx.destination.update({ where: { id: old.id }, data })) as DestinationRow;
 
-    if (stored) await makeDueNow(tx, row, now);
+    if (stored || (old.gone && !row.paused)) await makeDueNow(tx, row, now);
     if ((match || terms.minSeverity || terms.events) && !isAlertmanager(row)) await adoptOpenIssues(tx, row);
     const after = { ...termsOf(row), ...(stored && { replaced }) };
     await recordAudit(work, { action: 'destination.update', target: String(row.id), before: termsOf(old), after });

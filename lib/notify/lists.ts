@@ -44,10 +44,11 @@ async function describer(db: Tx, rows: DestinationRow[], { secret }: Installatio
       id: String(row.id),
       ...termsOf(row),
       pausedByRestore: row.restored,
+      pausedByReceiver: row.gone,
       unreadable: !unseal(row.sealed, secret),
       waiting,
       failing,
-      error,
+      error: row.lastError ?? error,
       lastSentAt: isoOrNull(row.lastSentAt),
       version: row.version,
       createdAt: iso(row.createdAt),
@@ -98,5 +99,9 @@ export async function listDeliveries(db: Tx, query: DeliveriesQuery): Promise<Pa
 
 export async function getHealth(db: Tx, { secret }: Installation): Promise<NotificationHealth> {
   const active = await db.destination.findMany({ where: { paused: false }, select: { sealed: true } });
-  return { ...(await countDeliveries(db)), unreadable: active.filter(({ sealed }) => !unseal(sealed, secret)).length };
+  return {
+    ...(await countDeliveries(db)),
+    unreadable: active.filter(({ sealed }) => !unseal(sealed, secret)).length,
+    pausedByReceiver: await db.destination.count({ where: { gone: true } }),
+  };
 }

@@ -12,13 +12,14 @@ const look = fc.record({
   getsThrough: fc.boolean(),
 });
 
-test('however an issue flaps and its messages fail, the last word is its true state', () => {
+test('however an issue flaps and its messages fail, good news follows bad, and the last word is its true state', () => {
   fc.assert(
     fc.property(fc.array(look, { minLength: 1, maxLength: 30 }), fc.boolean(), (looks, mirrors) => {
       let thread = {
         status: 'resolved',
         severity: 'info',
         following: false,
+        heard: false,
         causeId: 0,
         easedAt: null,
         flappingUntil: null,
@@ -37,7 +38,11 @@ test('however an issue flaps and its messages fail, the last word is its true st
         });
         thread = news.thread;
         unsent = news.event ?? (news.supersedes ? undefined : unsent);
-        if (unsent && getsThrough) [heard, unsent] = [unsent === 'issue.resolved' ? 'resolved' : issue.severity];
+        if (unsent && getsThrough) {
+          if (!mirrors && /resolved|deescalated/.test(unsent)) expect(heard).not.toBe('resolved');
+          [heard, unsent] = [unsent === 'issue.resolved' ? 'resolved' : issue.severity];
+          thread.heard = heard !== 'resolved';
+        }
         // Bad news is never held back.
         if (issue.status === 'open' && !unsent) expect(heard).not.toBe('resolved');
       }

@@ -7,8 +7,10 @@ import { isWorse, type Severity } from '@/lib/contract/report/fields';
 export interface Thread {
   status: IssueStatus;
   severity: Severity;
-  /** The issue was routed here while open, so the destination must hear when it resolves. */
+  /** The issue was routed here while open, so its changes concern the destination. */
   following: boolean;
+  /** A message that the issue is open may have arrived, and none of its end has. See heard.ts. */
+  heard: boolean;
   /** The id of the issue's `cause` when it was last checked. */
   causeId: number;
   /** When it was last told that the issue had got better. */
@@ -82,13 +84,17 @@ export function newsOf(
     return { thread: { ...known, dueAt: known.flappingUntil }, supersedes: false };
   }
 
+  // Good news means nothing to whoever missed the bad, unless they have chosen not to hear of openings.
+  const mayEase = mirrors || known.heard || !wanted.includes('issue.opened');
+
   /** The events that apply, the most informative first. */
   function candidates(): (DeliveryEvent | false)[] {
-    if (!fires) return [status === 'resolved' && isOwedEnd && 'issue.resolved', mirrors && fired && 'alerts.ended'];
+    const hasEnded = status === 'resolved' && isOwedEnd && mayEase;
+    if (!fires) return [hasEnded && 'issue.resolved', mirrors && fired && 'alerts.ended'];
     const escalated = isHigher && known.status !== 'resolved' && 'issue.escalated';
     if (!fired) return known.status === 'open' ? [escalated, 'issue.opened'] : [began, escalated];
     const neverHeard = hasChanged && unsent !== undefined && isOpening(unsent) && unsent;
-    return [neverHeard, hasLapsed && began, escalated, eases && 'issue.deescalated'];
+    return [neverHeard, hasLapsed && began, escalated, eases && mayEase && 'issue.deescalated'];
   }
   const event = candidates().find((each) => each && (each === 'alerts.ended' || wanted.includes(each))) || undefined;
 
@@ -98,6 +104,7 @@ export function newsOf(
       status,
       severity,
       following: fires || (isOwedEnd && !mirrors && status !== 'resolved'),
+      heard: known.heard,
       causeId: cause?.id ?? 0,
       easedAt: eases ? now : known.easedAt,
       flappingUntil: isRelapse ? now + flapMs : known.flappingUntil,

@@ -21,6 +21,10 @@ export interface Failure {
   error: string;
   /** The receiver is up, and objects to this message alone. */
   isRejection?: boolean;
+  /** The receiver wants no more messages. */
+  isGone?: boolean;
+  /** The receiver may have taken the message, and only its answer was lost. */
+  mayHaveArrived?: boolean;
   retryAfterMs?: number;
 }
 
@@ -47,12 +51,16 @@ const LOOKUP_SHARE = 0.3;
 /** Slack's error codes, such as `channel_is_archived`. */
 const ERROR_CODE = /^(invalid|no|channel|action|posting|team|too|rate|user)_[a-z_]{1,40}$/;
 
+const CONNECTION_LOST = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_PRX_CONN)$/;
+
 const CAUSES: [code: RegExp, cause: string][] = [
   [/^ECONNREFUSED$/, 'The connection was refused'],
-  [/^(ECONNRESET|UND_ERR_SOCKET|UND_ERR_PRX_CONN)$/, 'The connection was closed before an answer came'],
+  [CONNECTION_LOST, 'The connection was closed before an answer came'],
   [/^ENOTFOUND$/, 'The host name is not known'],
   [/^EAI_AGAIN$/, 'The host name could not be looked up'],
   [/^EPROTO$|WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/, 'The receiver does not speak TLS on that port'],
+  [/^ERR_TLS_CERT_ALTNAME_INVALID$/, 'The certificate is for another host'],
+  [/^CERT_HAS_EXPIRED$/, 'The certificate has expired'],
   [/CERT|SIGNATURE|^UND_ERR_PRX_TLS$/, 'The certificate is not trusted'],
 ];
 
@@ -110,6 +118,9 @@ async function failureOf({ statusCode: status, headers, body }: Dispatcher.Respo
   return {
     error: `${answered}${ERROR_CODE.test(text) ? `: ${text}` : ''}.`,
     isRejection: [400, 413, 422].includes(status),
+    isGone: status === 410,
+    // A gateway says this when it has lost the answer of the receiver behind it.
+    mayHaveArrived: [502, 504].includes(status),
     retryAfterMs: parseRetryAfter([headers['retry-after']].flat()[0]),
   };
 }
@@ -165,8 +176,10 @@ export async function post({ url: text, headers, body }: Outgoing, network = NET
     });
     return await failureOf(answer);
   } catch (error) {
-    if (signal.aborted) return { error: `No answer came within ${network.timeoutMs / 1000} seconds.` };
-    return { error: describeError(error, isProxied) };
+    if (signal.aborted)
+      return { error: `No answer came within ${network.timeoutMs / 1000} seconds.`, mayHaveArrived: true };
+    const { code = '' } = error as NodeJS.ErrnoException;
+    return { error: describeError(error, isProxied), mayHaveArrived: CONNECTION_LOST.test(code) };
   } finally {
     signal.removeEventListener('abort', close);
     close();

@@ -8,6 +8,7 @@ import { envelopeOf, type Content } from './compose';
 import { findDestination, type Administering } from './destinations';
 import { isAlertmanager } from './lease';
 import { toDelivery } from './lists';
+import { recordOutcome } from './outcome';
 import { transmit } from './sender';
 import { wordTest } from './wording';
 
@@ -37,7 +38,7 @@ export async function sendTest(services: Administering, id: string): Promise<Del
       attempts: 1,
       lastAttemptAt: test.createdAt,
     };
-    if (!failure) await tx.destination.update({ where: { id: destination.id }, data: { lastSentAt: test.createdAt } });
+    await recordOutcome({ tx, now }, destination, failure);
     const data = { ...test, ...outcome, destinationId: destination.id, title: `Sent by ${actor}`, entryIds: [] };
     return toDelivery({ ...(await tx.delivery.create({ data })), destination });
   });

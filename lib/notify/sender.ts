@@ -8,7 +8,9 @@ import { toAlertmanager } from './channels/alertmanager';
 import { toSlack } from './channels/slack';
 import { toWebhook } from './channels/webhook';
 import { compose, type Content } from './compose';
+import { setHeard } from './heard';
 import { release, whileLeased, type DestinationRow, type Lease, type Notifier, type LeasedWork } from './lease';
+import { recordOutcome } from './outcome';
 import { post, type Failure, type Outgoing } from './post';
 import { review } from './review';
 import { UNREADABLE, unseal, type Credentials } from './secrets';
@@ -40,7 +42,15 @@ export async function transmit(
   return post({ ...outgoing, headers: { ...outgoing.headers, ...bearer } }, network);
 }
 
-async function prepare(work: LeasedWork, origin: string) {
+interface Attempt {
+  destination: DestinationRow;
+  delivery: Delivery;
+  content: Content;
+  /** The issues of which the destination hears for the first time. */
+  introduced: number[];
+}
+
+async function prepare(work: LeasedWork, origin: string): Promise<Attempt | 'again' | undefined> {
   await absorbChanges(work);
   if (Number(work.destination.reviewAt) <= work.now) work.destination = await review(work);
   const { tx, destination, now } = work;
@@ -53,11 +63,12 @@ async function prepare(work: LeasedWork, origin: string) {
   });
   if (!delivery) return undefined;
   const content = await compose(work, delivery, origin);
-  return content ? { destination, delivery, content } : 'again';
+  if (!content) return 'again';
+  return { destination, delivery, content, introduced: await setHeard(work, content.told?.open ?? [], true) };
 }
 
-async function recordSent(work: LeasedWork, { id, event }: Delivery, content: Content) {
-  const { tx, destination, now } = work;
+async function recordSent(work: LeasedWork, { destination, delivery: { id, event }, content }: Attempt) {
+  const { tx, now } = work;
   const at = new Date(now);
   const data = { state: 'sent', attempts: { increment: 1 }, error: null, lastAttemptAt: at, nextAttemptAt: null };
   // Refreshes happen every minute, and would flood the list of deliveries.
@@ -66,16 +77,25 @@ async function recordSent(work: LeasedWork, { id, event }: Delivery, content: Co
     : tx.delivery.update({ where: { id }, data }));
   await tx.destination.update({
     where: { id: destination.id },
-    data: { failures: 0, heldUntil: null, lastSentAt: at },
+    data: { failures: 0, heldUntil: null },
   });
+  await recordOutcome(work, destination, null);
+  await setHeard(work, content.told?.ended ?? [], false);
   if ('firing' in content && content.firing) await recordAlerts(work, content.firing);
 }
 
-async function recordFailure({ tx, destination, now }: LeasedWork, delivery: Delivery, failure: Failure) {
-  const { error, isRejection, retryAfterMs } = failure;
+async function recordFailure(
+  work: LeasedWork,
+  { destination: sentTo, delivery, introduced }: Attempt,
+  failure: Failure,
+) {
+  const { tx, destination, now } = work;
+  const { error, isRejection, mayHaveArrived, retryAfterMs } = failure;
+  if (!mayHaveArrived) await setHeard(work, introduced, false);
+  const isStopped = await recordOutcome(work, sentTo, failure);
   const after = (failures: number, backoff: Backoff) => new Date(now + retryDelayMs(failures, backoff, retryAfterMs));
   const attempts = delivery.attempts + 1;
-  const isLast = now - Number(delivery.createdAt) >= GIVE_UP_MS;
+  const isLast = isStopped || now - Number(delivery.createdAt) >= GIVE_UP_MS;
   await tx.delivery.update({
     where: { id: delivery.id },
     data: {
@@ -105,7 +125,7 @@ export async function serveDestination(notifier: Notifier, lease: Lease, log: Lo
       const { destination, delivery, content } = next;
       const failure = await transmit(notifier, destination, content);
       await whileLeased(notifier, lease, (work) =>
-        failure ? recordFailure(work, delivery, failure) : recordSent(work, delivery, content),
+        failure ? recordFailure(work, next, failure) : recordSent(work, next),
       );
       const about = { destination: destination.name, event: delivery.event, messageId: delivery.messageId };
       if (failure) log.warn({ ...about, reason: failure.error }, 'a notification failed');

@@ -35,7 +35,7 @@ export const markRerouted = ({ tx, destination, timing, now }: LeasedWork) => tx
     ELSE ${isRoutedIssue(destination)} END
   ON CONFLICT (destination_id, issue_id) DO UPDATE SET due_at = excluded.due_at`;
 
-/** Takes the issues that are open already as known, so that a new route does not begin with a flood. */
+/** Follows the issues that are open already without a word, so that a new route does not begin with a flood. */
 export const adoptOpenIssues = (tx: Tx, destination: DestinationRow) => tx.$executeRaw`
   INSERT INTO notification_threads AS t (destination_id, issue_id, status, severity, following, cause_id)
   SELECT ${destination.id}::int, i.id, i.status, i.severity, ${isRoutedIssue(destination)}, coalesce((SELECT id ${LATEST_CAUSE}), 0)
@@ -56,8 +56,8 @@ const readThreads = ({ tx, destination }: LeasedWork, where: Sql) =>
     tx,
     sql`
       SELECT t.issue_id AS "issueId",
-        json_build_object('status', t.status, 'severity', t.severity, 'following', following, 'causeId', cause_id,
-          'easedAt', ${toMillis(sql`eased_at`)}, 'flappingUntil', ${toMillis(sql`flapping_until`)}) AS thread,
+        json_build_object('status', t.status, 'severity', t.severity, 'following', following, 'heard', heard,
+          'causeId', cause_id, 'easedAt', ${toMillis(sql`eased_at`)}, 'flappingUntil', ${toMillis(sql`flapping_until`)}) AS thread,
         (SELECT json_build_object('status', i.status, 'severity', i.severity, 'isRouted', ${isRoutedIssue(destination)},
             'cause', (SELECT json_build_object('id', id, 'type', type) ${LATEST_CAUSE}),
             'title', title, 'scope', scope, 'platform', platform, 'region', region, 'subject', subject)

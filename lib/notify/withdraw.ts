@@ -12,7 +12,7 @@ export async function withdrawingAlerts<Result>(services: Administering, id: str
   const { db, installation, now } = services;
   const destination = await findDestination(db, id);
   const threads = await db.notificationThread.findMany({
-    where: { destinationId: destination.id, alerts: { not: [] } },
+    where: { destinationId: destination.id, heard: true, alerts: { not: [] } },
   });
   const result = await change();
   const alerts = threads.flatMap(({ issueId, alerts }) =>

@@ -7,6 +7,7 @@ import { endingOf } from '@/lib/contract/endings';
 import type { Issue, LapseReason } from '@/lib/contract/issues';
 import { describeMatch } from '@/lib/contract/match';
 import type { DeliveryEvent } from '@/lib/contract/notification-events';
+import type { Severity } from '@/lib/contract/report/fields';
 import { UNKNOWN } from '@/lib/contract/report/labels';
 import type { IssueFacts } from './facts';
 
@@ -91,6 +92,33 @@ export function wordIssue(
     remediation: example?.remediation || null,
     url,
   };
+}
+
+interface AlertState {
+  fires: boolean;
+  /** The severity of the issue's one firing alert, which may be this one. */
+  firingAs?: Severity;
+  isFlapping: boolean;
+  origin: string;
+}
+
+/**
+ * An alert outlasts its issue while changes are gathered or the issue flaps, and it may end while the issue is open. So
+ * its summary follows the alert: only the title while it fires, and why it ended once it has.
+ */
+export function wordAlert(facts: IssueFacts, { fires, firingAs, isFlapping, origin }: AlertState): Message {
+  const { status, resolvedAt } = facts.issue;
+  const [title, message] = [titleOf(facts.issue), wordIssue(facts, { isFlapping, origin })];
+  if (!fires) {
+    if (firingAs) return { ...message, summary: `Now ${firingAs}, in another alert: ${title}` };
+    return status === 'open' ? { ...message, summary: `Still open, but no longer sent here: ${title}` } : message;
+  }
+  if (status === 'open') return message;
+  const change = resolvedAt ? `The issue closed at ${timeOf(resolvedAt)}.` : `The issue is now ${status}.`;
+  const wait = isFlapping
+    ? 'It is flapping, so this alert ends only once that has lasted.'
+    : 'This alert will end soon.';
+  return { ...message, summary: title, details: [change, wait] };
 }
 
 export function wordExpiry(entries: ExpiringEntry[], origin: string): Message {

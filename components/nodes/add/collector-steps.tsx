@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { useFindings } from '@/components/api/issues';
 import { useCliFiles, useFirstReport } from '@/components/api/nodes';
 import { useCreateToken } from '@/components/api/tokens';
+import { TokenRefusal } from '@/components/settings/rejections/token-refusal';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Code, CodeBlock } from '@/components/ui/code';
 import { Field, Input, Select } from '@/components/ui/field';
@@ -59,13 +60,22 @@ function FirstList({ subject, scope }: { subject: string; scope?: string }) {
 
 function Progress({ tokenId, scope }: { tokenId: string; scope?: string }) {
   const { data, error } = useFirstReport(tokenId);
-  if (data?.subject) return <FirstList subject={data.subject} scope={scope} />;
+  if (data?.subject) {
+    return (
+      <>
+        <FirstList subject={data.subject} scope={scope} />
+        <TokenRefusal tokenId={tokenId} acceptedAt={data.at} />
+      </>
+    );
+  }
   if (error) return <Notice tone="critical">Bootwatch cannot tell whether a list has come. {error.message}</Notice>;
   return (
-    <Notice>
-      <LoaderCircle size={15} className="mr-1.5 inline align-[-3px] text-muted motion-safe:animate-spin" />
-      <span className="font-medium">Waiting for the first list with this token.</span>
-    </Notice>
+    <TokenRefusal tokenId={tokenId}>
+      <Notice>
+        <LoaderCircle size={15} className="mr-1.5 inline align-[-3px] text-muted motion-safe:animate-spin" />
+        <span className="font-medium">Waiting for the first list with this token.</span>
+      </Notice>
+    </TokenRefusal>
   );
 }
 

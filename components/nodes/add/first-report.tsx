@@ -1,6 +1,7 @@
 import { CircleCheck, LoaderCircle } from 'lucide-react';
 import { hasStatus } from '@/components/api/http';
 import { useFirstReport } from '@/components/api/nodes';
+import { TokenRefusal } from '@/components/settings/rejections/token-refusal';
 import { ButtonLink } from '@/components/ui/button';
 import { Code } from '@/components/ui/code';
 import { Notice } from '@/components/ui/notice';
@@ -16,20 +17,25 @@ export function FirstReport({ tokenId, scope }: { tokenId: string; scope?: strin
       </ButtonLink>
     );
     return (
-      <Notice tone="ok" action={open}>
-        <CircleCheck size={15} className="mr-1.5 inline align-[-3px] text-ok" />
-        <span className="font-medium">The first report arrived</span> <RelativeTime at={data.at} />, from{' '}
-        <Code>{data.subject}</Code>. The same snippet serves any number of nodes.
-      </Notice>
+      <>
+        <Notice tone="ok" action={open}>
+          <CircleCheck size={15} className="mr-1.5 inline align-[-3px] text-ok" />
+          <span className="font-medium">The first report arrived</span> <RelativeTime at={data.at} />, from{' '}
+          <Code>{data.subject}</Code>. The same snippet serves any number of nodes.
+        </Notice>
+        <TokenRefusal tokenId={tokenId} acceptedAt={data.at} />
+      </>
     );
   }
   if (hasStatus(error, 404)) return <Notice tone="critical">This token was revoked. Reload to make another.</Notice>;
   if (error) return <Notice tone="critical">Bootwatch cannot tell whether a report has come. {error.message}</Notice>;
   return (
-    <Notice>
-      <LoaderCircle size={15} className="mr-1.5 inline align-[-3px] text-muted motion-safe:animate-spin" />
-      <span className="font-medium">Waiting for the first report with this token.</span> If none comes, run{' '}
-      <Code>journalctl -u &apos;bootwatch-*&apos;</Code> on the node.
-    </Notice>
+    <TokenRefusal tokenId={tokenId}>
+      <Notice>
+        <LoaderCircle size={15} className="mr-1.5 inline align-[-3px] text-muted motion-safe:animate-spin" />
+        <span className="font-medium">Waiting for the first report with this token.</span> If none comes, run{' '}
+        <Code>journalctl -u &apos;bootwatch-*&apos;</Code> on the node.
+      </Notice>
+    </TokenRefusal>
   );
 }

@@ -13,10 +13,11 @@ import type { Destination } from '@/lib/contract/notifications';
 import { DeleteDestinationDialog, DestinationDialog } from './destination-dialogs';
 import { EVENT_NAMES, SEVERITY_RANGES, TYPES } from './wording';
 
-function lookOf({ paused, pausedByRestore, unreadable, failing, lastSentAt }: Destination): BadgeLook {
+function lookOf({ paused, pausedByRestore, pausedByReceiver, unreadable, error, lastSentAt }: Destination): BadgeLook {
   if (pausedByRestore) return { label: 'Paused by the restore', tone: 'warning', icon: Pause };
+  if (pausedByReceiver) return { label: 'Stopped by its receiver', tone: 'critical', icon: Pause };
   if (paused) return { label: 'Paused', tone: 'neutral', icon: Pause };
-  if (unreadable || failing > 0) return { label: 'Failing', tone: 'critical', icon: TriangleAlert };
+  if (unreadable || error) return { label: 'Failing', tone: 'critical', icon: TriangleAlert };
   return lastSentAt
     ? { label: 'Working', tone: 'ok', icon: Check }
     : { label: 'Nothing sent yet', tone: 'neutral', icon: CircleDashed };
@@ -30,7 +31,8 @@ const routeOf = ({ minSeverity, match, events }: Destination) => [
 
 const onError = ({ message }: Error) => toast.error(message);
 
-function Trouble({ destination: { id, unreadable, failing, error, paused } }: { destination: Destination }) {
+function Trouble({ destination }: { destination: Destination }) {
+  const { id, unreadable, failing, error, paused, pausedByReceiver } = destination;
   const retry = useRetryDestination(id);
   if (unreadable) {
     return (
@@ -40,7 +42,16 @@ function Trouble({ destination: { id, unreadable, failing, error, paused } }: { 
       </Notice>
     );
   }
-  if (failing === 0 || paused) return null;
+  if (pausedByReceiver) {
+    return (
+      <Notice tone="critical">
+        The receiver answered 410 Gone, which asks for no more messages. Edit the destination to give it a new URL, or
+        resume it if the receiver is back.
+      </Notice>
+    );
+  }
+  if (!error) return null;
+  if (failing === 0 || paused) return <Notice tone="critical">The last attempt to reach it failed. {error}</Notice>;
   const action = (
     <Button
       small
@@ -62,15 +73,13 @@ export function DestinationRow({ destination }: { destination: Destination }) {
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
   const save = useSaveDestination(id);
   const test = useTestDestination(id);
-  const testError = test.error?.message ?? test.data?.error;
   const close = () => setDialog(undefined);
   function sendTest() {
-    if (!test.isPending)
-      test.mutate(undefined, { onSuccess: ({ error }) => !error && toast(`The test reached ${name}.`) });
-  }
-  function edit() {
-    test.reset();
-    setDialog('edit');
+    if (test.isPending) return;
+    test.mutate(undefined, {
+      onError,
+      onSuccess: ({ error }) => (error ? toast.error(`The test failed. ${error}`) : toast(`The test reached ${name}.`)),
+    });
   }
   return (
     <li aria-label={name} className="flex flex-col gap-2 px-4 py-3">
@@ -100,12 +109,11 @@ export function DestinationRow({ destination }: { destination: Destination }) {
           <Button small icon={paused ? Play : Pause} onClick={() => save.mutate({ paused: !paused }, { onError })}>
             {paused ? 'Resume' : 'Pause'}
           </Button>
-          <IconButton icon={Pencil} label="Edit" onClick={edit} />
+          <IconButton icon={Pencil} label="Edit" onClick={() => setDialog('edit')} />
           <IconButton icon={Trash2} label="Delete" onClick={() => setDialog('delete')} />
         </div>
       </div>
       <Trouble destination={destination} />
-      {testError && <Notice tone="critical">The test failed. {testError}</Notice>}
       {dialog === 'edit' && <DestinationDialog old={destination} onClose={close} />}
       {dialog === 'delete' && <DeleteDestinationDialog destination={destination} onClose={close} />}
     </li>

@@ -20,7 +20,7 @@ export function RejectedReports() {
     <Notice tone="warning" action={action}>
       <p className="line-clamp-3">
         <strong className="font-semibold">Reports were rejected in the last hour.</strong> From{' '}
-        <bdi>{shown.sender ?? 'a sender with no valid token'}</bdi>: <bdi>{shown.cause}</bdi>
+        <bdi>{shown.sender ?? 'a sender with no known token'}</bdi>: <bdi>{shown.cause}</bdi>
       </p>
     </Notice>
   );

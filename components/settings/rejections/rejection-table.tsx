@@ -5,7 +5,7 @@ import { Fact, Facts } from '@/components/ui/facts';
 import { BothTimes, RelativeTime } from '@/components/ui/time';
 import { plural } from '@/lib/base/text/wording';
 import type { RejectionGroup } from '@/lib/contract/rejections';
-import { explain } from './advice';
+import { describeAddresses, explain } from './advice';
 
 type Props = { group: RejectionGroup };
 
@@ -17,23 +17,34 @@ function Cause({ group }: Props) {
       </p>
       <p className="mt-0.5 flex flex-wrap items-center gap-x-2 text-xs text-muted">
         <Badge tone="warning">{explain(group).label}</Badge>
-        <bdi className="max-w-full truncate">{group.sender ?? 'No valid token'}</bdi>
+        <bdi className="max-w-full truncate">{group.sender ?? 'No known token'}</bdi>
+        <span>{describeAddresses(group)}</span>
       </p>
     </>
   );
 }
 
-function Sample({ group: { subject, address } }: Props) {
+function Senders({ group: { addresses, count, unit } }: Props) {
+  const unlisted = addresses.reduce((rest, each) => rest - each.count, count);
   return (
-    <>
-      <p className="truncate">{subject && <Code>{subject}</Code>}</p>
-      <p className="truncate text-xs text-muted">{address && `from ${address}`}</p>
-    </>
+    <ul aria-label="Senders" className="flex flex-col gap-1">
+      {addresses.map(({ address, count, lastAt }) => (
+        <li key={address}>
+          <Code>{address}</Code>{' '}
+          <span className="text-muted">
+            · {plural(count, unit)}, <RelativeTime at={lastAt} />
+          </span>
+        </li>
+      ))}
+      {unlisted > 0 && (
+        <li className="text-muted">Where {plural(unlisted, `earlier ${unit}`)} came from is no longer kept.</li>
+      )}
+    </ul>
   );
 }
 
 function Details({ group }: Props) {
-  const { cause, route, status, subject, address, firstAt, lastAt } = group;
+  const { cause, route, status, subject, firstAt, lastAt } = group;
   return (
     <div className="flex flex-col gap-3">
       <p>{explain(group).advice}</p>
@@ -42,12 +53,14 @@ function Details({ group }: Props) {
           {status} to <Code>POST {route}</Code>: <bdi>{cause}</bdi>
         </Fact>
         <Fact name="Sample subject">{subject && <Code>{subject}</Code>}</Fact>
-        <Fact name="Last sent from">{address && <Code>{address}</Code>}</Fact>
         <Fact name="First">
           <BothTimes at={firstAt} />
         </Fact>
         <Fact name="Last">
           <BothTimes at={lastAt} />
+        </Fact>
+        <Fact name="Sent from">
+          <Senders group={group} />
         </Fact>
       </Facts>
     </div>
@@ -56,7 +69,11 @@ function Details({ group }: Props) {
 
 const COLUMNS: Column<RejectionGroup>[] = [
   { header: 'Cause and sender', cell: ({ row }) => <Cause group={row.original} /> },
-  { header: 'Sample', className: 'w-56 max-xl:hidden', cell: ({ row }) => <Sample group={row.original} /> },
+  {
+    header: 'Sample',
+    className: 'w-56 truncate max-xl:hidden',
+    cell: ({ row: { original } }) => original.subject && <Code>{original.subject}</Code>,
+  },
   {
     header: 'Rejected',
     className: 'w-24 text-right tabular-nums sm:w-32',

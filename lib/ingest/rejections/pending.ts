@@ -1,17 +1,9 @@
-import type { RejectionGroup } from '@/lib/contract/rejections';
+import { keyOf, sumOf, type Tally } from './tally';
 
 export const CAUSES_PER_SENDER = 20;
-/** Of those with a valid token. All the others are one sender more, whose room is its own. */
+/** Of those with a known token. All the others are one sender more, whose room is its own. */
 export const MAX_SENDERS = 200;
 export const OTHER_CAUSES = 'Other causes, too many to list.';
-
-export interface Tally extends Omit<RejectionGroup, 'id' | 'firstAt' | 'lastAt'> {
-  firstAt: number;
-  lastAt: number;
-}
-
-export const keyOf = ({ sender, route, status, unit, cause }: Tally) =>
-  JSON.stringify([sender, route, status, unit, cause]);
 
 /** Rejections that are yet to be written, in bounded memory. */
 export class Pending {
@@ -27,14 +19,7 @@ export class Pending {
     // There is one of these for each route, status and unit, which a sender cannot invent.
     if (causes.size >= CAUSES_PER_SENDER - 1 && !causes.has(keyOf(tally))) tally = { ...tally, cause: OTHER_CAUSES };
     const key = keyOf(tally);
-    const known = causes.get(key) ?? { ...tally, count: 0 };
-    const [older, newer] = known.lastAt <= tally.lastAt ? [known, tally] : [tally, known];
-    causes.set(key, {
-      ...newer,
-      count: older.count + newer.count,
-      subject: newer.subject ?? older.subject,
-      firstAt: Math.min(older.firstAt, newer.firstAt),
-    });
+    causes.set(key, sumOf(causes.get(key), tally));
   }
 
   /** Empties it. */

@@ -2,8 +2,9 @@ import type { Logger } from 'pino';
 import { logSparingly } from '@/lib/base/log/sparing';
 import type { Db } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
-import { keyOf, Pending, type Tally } from './pending';
+import { Pending } from './pending';
 import { saveRejections } from './store';
+import { keyOf, type Tally } from './tally';
 
 const WRITE_EVERY_MS = 1000;
 
@@ -34,9 +35,11 @@ export function createRecorder(db: Db, log: Logger) {
   }
 
   return {
-    record(rejection: Omit<Tally, 'firstAt' | 'lastAt'>) {
+    record(rejection: Omit<Tally, 'addresses' | 'firstAt' | 'lastAt'> & { address: string | null }) {
       const now = serverNow();
-      const tally = { ...rejection, firstAt: now, lastAt: now };
+      const { address, ...refusal } = rejection;
+      const addresses = address ? [{ address, count: refusal.count, lastAt: now }] : [];
+      const tally = { ...refusal, addresses, firstAt: now, lastAt: now };
       const topic = rejection.sender === null ? 'rejected without a token' : 'rejected';
       logSparingly(log, { level: 'warn', topic, key: keyOf(tally), fields: rejection, message: 'rejected reports' });
       keep(tally);

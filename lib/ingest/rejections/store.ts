@@ -8,11 +8,27 @@ import { countRows, readCursor, toPage } from '@/lib/db/paging';
 import type { Services } from '@/lib/db/services';
 import { fromMillis, instant, rowsOf, sql, toMillis, writeRows } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
-import { CAUSES_PER_SENDER, keyOf, type Tally } from './pending';
+import { CAUSES_PER_SENDER } from './pending';
+import { keyOf, sumOf, type Tally } from './tally';
 
-/** Of senders with a valid token. The others have `CAUSES_PER_SENDER` rows between them, besides these. */
+/** Of senders with a known token. The others have `CAUSES_PER_SENDER` rows between them, besides these. */
 export const MAX_ROWS = 1000;
 const REJECTIONS_LOCK = 0x6277726a;
+
+type Row = Tally & { id: string };
+
+const COLUMNS = sql`id, sender, token_id AS "tokenId", route, status, cause, unit, count, subject, addresses,
+  ${toMillis(sql`first_at`)} AS "firstAt", ${toMillis(sql`last_at`)} AS "lastAt"`;
+
+const idOf = (tally: Tally) => hash('sha256', keyOf(tally), 'base64url').slice(0, 16);
+
+const toGroup = ({ addresses, firstAt, lastAt, ...row }: Row): RejectionGroup => ({
+  ...row,
+  address: addresses[0]?.address ?? null,
+  addresses: addresses.map((each) => ({ ...each, lastAt: iso(each.lastAt) })),
+  firstAt: iso(firstAt),
+  lastAt: iso(lastAt),
+});
 
 /** Adds to the table, and cuts it back to its bounds. */
 export const saveRejections = (db: Db, tallies: Tally[], now: number) =>
@@ -20,19 +36,24 @@ export const saveRejections = (db: Db, tallies: Tally[], now: number) =>
     // Replicas take turns, since each deletes rows that the other may be updating.
     await tx.$executeRaw`SELECT pg_advisory_xact_lock(${REJECTIONS_LOCK}::bigint)`;
     await tx.$executeRaw`DELETE FROM rejections WHERE last_at < ${instant(now - REJECTIONS_KEPT_DAYS * DAY_MS)}`;
+    const added = new Map(tallies.map((tally) => [idOf(tally), tally]));
+    const stored = await rowsOf<Row>(
+      tx,
+      sql`SELECT ${COLUMNS} FROM rejections WHERE id = ANY(${[...added.keys()]}::text[])`,
+    );
+    const storedById = new Map(stored.map((row) => [row.id, row]));
     await writeRows(
       tx,
-      tallies.map((tally) => ({ ...tally, id: hash('sha256', keyOf(tally), 'base64url').slice(0, 16) })),
+      [...added].map(([id, tally]) => ({ ...sumOf(storedById.get(id), tally), id })),
       (rows) => sql`
-        INSERT INTO rejections AS stored
-          (id, sender, route, status, cause, unit, count, subject, address, first_at, last_at)
-        SELECT id, sender, route, status, cause, unit, count, subject, address,
+        INSERT INTO rejections
+          (id, sender, token_id, route, status, cause, unit, count, subject, addresses, first_at, last_at)
+        SELECT id, sender, "tokenId", route, status, cause, unit, count, subject, addresses,
           ${fromMillis(sql`"firstAt"`)}, ${fromMillis(sql`"lastAt"`)}
-        FROM ${rows} AS r(id text, sender text, route text, status int, cause text, unit text, count bigint,
-          subject text, address text, "firstAt" bigint, "lastAt" bigint)
-        ON CONFLICT (id) DO UPDATE SET count = stored.count + excluded.count,
-          subject = coalesce(excluded.subject, stored.subject), address = coalesce(excluded.address, stored.address),
-          first_at = least(stored.first_at, excluded.first_at), last_at = greatest(stored.last_at, excluded.last_at)`,
+        FROM ${rows} AS r(id text, sender text, "tokenId" text, route text, status int, cause text, unit text,
+          count bigint, subject text, addresses jsonb, "firstAt" bigint, "lastAt" bigint)
+        ON CONFLICT (id) DO UPDATE SET (cause, count, subject, addresses, first_at, last_at) =
+          (excluded.cause, excluded.count, excluded.subject, excluded.addresses, excluded.first_at, excluded.last_at)`,
     );
     // When the table is full, every sender's newest row comes before anyone's second.
     await tx.$executeRaw`
@@ -47,22 +68,16 @@ export const saveRejections = (db: Db, tallies: Tally[], now: number) =>
 
 /** Latest first. */
 export async function listRejections({ db, now }: Services, query: RejectionsQuery): Promise<Page<RejectionGroup>> {
-  const fromWhere = sql`FROM rejections WHERE last_at >= ${instant(now - query.withinSeconds * 1000)}`;
+  const ofToken = query.token ? sql`token_id = ${query.token}` : sql`true`;
+  const fromWhere = sql`FROM rejections WHERE last_at >= ${instant(now - query.withinSeconds * 1000)} AND ${ofToken}`;
   const after = readCursor(query.cursor, z.tuple([z.int().min(0).max(1e14), z.string().regex(/^[\w-]+$/)]));
   const beyond = after ? sql`(last_at, id) < (${instant(after[0])}, ${after[1]})` : sql`true`;
   const [rows, count] = await Promise.all([
-    rowsOf<Tally & { id: string }>(
+    rowsOf<Row>(
       db,
-      sql`
-        SELECT id, sender, route, status, cause, unit, count, subject, address,
-          ${toMillis(sql`first_at`)} AS "firstAt", ${toMillis(sql`last_at`)} AS "lastAt"
-        ${fromWhere} AND ${beyond} ORDER BY last_at DESC, id DESC LIMIT ${query.limit + 1}`,
+      sql`SELECT ${COLUMNS} ${fromWhere} AND ${beyond} ORDER BY last_at DESC, id DESC LIMIT ${query.limit + 1}`,
     ),
     countRows(db, fromWhere),
   ]);
-  return toPage(
-    { rows, count, limit: query.limit },
-    ({ lastAt, id }) => [lastAt, id],
-    (row) => ({ ...row, firstAt: iso(row.firstAt), lastAt: iso(row.lastAt) }),
-  );
+  return toPage({ rows, count, limit: query.limit }, ({ lastAt, id }) => [lastAt, id], toGroup);
 }

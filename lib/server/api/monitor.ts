@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Logger } from 'pino';
-import { RefusedToken } from '@/lib/auth/callers';
+import { RefusedToken, tokenIdOf } from '@/lib/auth/callers';
 import { logSparingly } from '@/lib/base/log/sparing';
 import { clip } from '@/lib/base/text/wording';
 import type { Caller } from '@/lib/contract/access';
@@ -26,6 +26,11 @@ function ingestRouteOf({ permission, path }: Attempt['route']): IngestRoute | un
   if (permission === 'report') return path === '/reports' ? path : '/imports';
 }
 
+function senderOf(caller: Caller | undefined, problem: Problem) {
+  if (problem instanceof RefusedToken) return { sender: problem.sender, tokenId: problem.tokenId };
+  return { sender: caller?.name ?? null, tokenId: (caller && tokenIdOf(caller)) ?? null };
+}
+
 const secondsSince = (startedAt: number) => (performance.now() - startedAt) / 1000;
 
 const importedSubject = ({ url = '' }: IncomingMessage) => new URLSearchParams(url.split('?')[1]).get('subject');
@@ -39,15 +44,21 @@ export function createMonitor(db: Db, log: Logger, trustedProxies: string[]) {
   function recordRejection(route: IngestRoute, { request, caller }: Attempt, problem: Problem) {
     // A stranger gets to put no text of their own on the page.
     const subject = caller && route === '/imports' ? importedSubject(request) : null;
-    const sender = caller?.name ?? (problem instanceof RefusedToken ? problem.sender : null);
-    const source = { sender, route, status: problem.status, address: addressOf(request) };
+    const source = {
+      ...senderOf(caller, problem),
+      route,
+      status: problem.status,
+      address: addressOf(request),
+    };
     for (const cause of causesOf(problem, subject)) recorder.record({ ...source, ...cause });
   }
 
   /** A browser that is not signed in is no news; a bad token, or a role that falls short, is. */
-  function logDenial({ route, request, caller }: Attempt, { status, message }: Problem) {
+  function logDenial({ route, request, caller }: Attempt, problem: Problem) {
+    const { status, message } = problem;
     if (status !== 403 && !(status === 401 && request.headers.authorization)) return;
-    const fields = { route: `${route.method.toUpperCase()} ${route.path}`, caller: caller?.name, status };
+    const { sender } = senderOf(caller, problem);
+    const fields = { route: `${route.method.toUpperCase()} ${route.path}`, caller: sender ?? undefined, status };
     logSparingly(log, {
       level: 'warn',
       topic: `denied ${status}`,

@@ -40,6 +40,7 @@ export const STAMPS: Record<string, string[]> = {
   notification_threads: ['eased_at'],
   notification_deliveries: ['created_at', 'last_attempt_at'],
   api_tokens: ['created_at', 'last_used_at', 'rotated_at', 'previous_last_used_at', 'first_report_at'],
+  former_secrets: ['revoked_at'],
   users: ['last_sign_in_at', 'created_at', 'updated_at'],
   sessions: ['created_at', 'updated_at'],
   accounts: ['created_at', 'updated_at'],
