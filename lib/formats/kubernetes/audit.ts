@@ -5,10 +5,15 @@ import { type Format, FormatError } from '../format';
 import { parseJsonValues } from '../read/json';
 import { expectShape } from '../read/shape';
 import { emptyFile, readText } from '../read/text';
-import { readingsIn } from './audit-bodies';
+import { type AuditedObject, bodyOf, versionAfter } from './audit-versions';
+import { Autoscalers } from './autoscalers';
+import { ClusterView } from './cluster-view';
+import { Discovery } from './discovery';
+import { bootImageField } from './fields';
+import { isDiscoverable } from './look-alikes';
 import { resourceName } from './object';
-import { listAt, textAt } from './path';
-import { writeId } from './tracker';
+import { listAt, textAt, valueAt } from './path';
+import { FieldTracker, writeId } from './tracker';
 
 const account = z.object({ username: z.string().nullish() }).nullish();
 
@@ -38,7 +43,7 @@ const auditEvent = z.object({
 export type AuditEvent = z.infer<typeof auditEvent>;
 
 const VERBS = new Set(['create', 'update', 'patch', 'delete']);
-const HAS_FOLLOWED_FIELDS = /^(machinesets|controlplanemachinesets|deployments|statefulsets|daemonsets)$/;
+const MACHINE_SETS = /^(controlplane)?machinesets\//;
 const KEPT_GAPS = 50;
 
 const queryOf = ({ requestURI }: AuditEvent) => new URLSearchParams(requestURI?.split('?')[1]);
@@ -46,7 +51,7 @@ const queryOf = ({ requestURI }: AuditEvent) => new URLSearchParams(requestURI?.
 function tookEffect(event: AuditEvent): boolean {
   const { stage, verb, responseStatus, objectRef } = event;
   const code = responseStatus?.code ?? 0;
-  const isOnObject = objectRef?.resource !== 'secrets' && (objectRef?.subresource || 'scale') === 'scale';
+  const isOnObject = isDiscoverable(objectRef?.resource ?? '') && (objectRef?.subresource || 'scale') === 'scale';
   return (
     stage === 'ResponseComplete' &&
     VERBS.has(verb) &&
@@ -61,21 +66,19 @@ function tookEffect(event: AuditEvent): boolean {
 const microseconds = ({ stageTimestamp }: AuditEvent) =>
   Date.parse(stageTimestamp) * 1000 + Number((/\.\d{3}(\d{1,3})/.exec(stageTimestamp)?.[1] ?? '').padEnd(3, '0'));
 
-/** What the checks need of an event. Its bodies are most of a log, and are not kept. */
 function summarise(event: AuditEvent) {
-  const { auditID, objectRef, stageTimestamp: at, verb, requestObject, responseObject } = event;
+  const { auditID: id, objectRef, stageTimestamp: at, verb, responseObject } = event;
   const name = objectRef?.name || textAt(responseObject, 'metadata', 'name');
   if (!objectRef?.resource || !name) return undefined;
+  const actor = event.impersonatedUser?.username || event.user?.username || UNKNOWN_ACTOR;
+  const client = queryOf(event).get('fieldManager') || event.userAgent?.split('/')[0];
   return {
-    auditID,
-    at,
+    request: { id, at, actor, client },
     order: microseconds(event),
     verb,
-    resource: resourceName(objectRef.resource, { ...objectRef, name }),
-    lacksValues: !requestObject && !responseObject && HAS_FOLLOWED_FIELDS.test(objectRef.resource),
-    readings: verb === 'delete' ? [] : readingsIn(event),
-    actor: event.impersonatedUser?.username || event.user?.username || UNKNOWN_ACTOR,
-    client: queryOf(event).get('fieldManager') || event.userAgent?.split('/')[0],
+    objectRef,
+    resource: resourceName(objectRef.resource, { ...objectRef, name }, objectRef.apiGroup ?? ''),
+    body: verb === 'delete' ? undefined : bodyOf(event),
   };
 }
 
@@ -96,43 +99,53 @@ function readChanges(file: Uint8Array) {
   return [...changes.values()].filter((change) => change !== undefined).sort((a, b) => a.order - b.order);
 }
 
+/** Compares each version with the last, as the watcher does, but takes the actor and the time from the request. */
+function replay(changes: ReturnType<typeof readChanges>) {
+  const tracker = new FieldTracker(new ClusterView(), () => 0);
+  const discovery = new Discovery(() => 0);
+  const autoscalers = new Autoscalers();
+  const objects = new Map<string, AuditedObject>();
+  const writes: ControllerWrite[] = [];
+  const unread = new Map<string, ControllerGap>();
+  for (const { request, verb, resource, objectRef, body } of changes) {
+    // After a write with no values, the next writer may not be the one who changed a field.
+    if (verb === 'create' || !body) {
+      for (const each of [tracker, discovery, autoscalers]) each.forget(resource);
+      objects.delete(resource);
+    }
+    if (!body) {
+      const gap = { resource, from: unread.get(resource)?.from ?? request.at, to: request.at };
+      if (verb !== 'delete') unread.set(resource, { ...gap, reason: 'The audit log has no values' });
+      continue;
+    }
+    const before = objects.get(resource);
+    const { object, isPartial } = versionAfter(before, body, objectRef);
+    objects.set(resource, { object, isPartial });
+    autoscalers.observe(object, resource);
+    const images = bootImageField(object).filter(({ path }) => !isPartial || valueAt(object, ...path) !== undefined);
+    const listed = images.map(({ path }) => path);
+    for (const write of tracker.observe(object, resource, images))
+      writes.push({ ...write, ...request, id: writeId(request.id, write.field) });
+    writes.push(...discovery.observe(object, resource, { listed, request, wasPartial: before?.isPartial }));
+  }
+  return { writes, unread: [...unread.values()], sharedTargets: autoscalers.sharedTargets() };
+}
+
 export const kubernetesAudit: Format<'controller'> = {
   name: 'kubernetes-audit',
   kind: 'controller',
   description: "An API server's audit log, at level Request or RequestResponse",
   read(file) {
-    const lastValues = new Map<string, Map<string, string | null>>();
-    const writes: ControllerWrite[] = [];
-    const unread = new Map<string, ControllerGap>();
-    let hasValues = false;
-    for (const { auditID, at, verb, resource, lacksValues, readings, actor, client } of readChanges(file)) {
-      if (verb === 'create' || verb === 'delete') lastValues.delete(resource);
-      if (verb === 'delete') continue;
-
-      if (lacksValues) {
-        // The value that it wrote is unknown, so the next writer may not be the one who changed it.
-        lastValues.delete(resource);
-        unread.set(resource, {
-          resource,
-          from: unread.get(resource)?.from ?? at,
-          to: at,
-          reason: 'The audit log has no values',
-        });
-      }
-      const values = lastValues.get(resource) ?? new Map<string, string | null>();
-      for (const { field, value, location } of readings) {
-        hasValues = true;
-        const from = values.get(field);
-        lastValues.set(resource, values.set(field, value));
-        if (from === undefined || from === value) continue;
-        writes.push({ id: writeId(auditID, field), at, resource, field, actor, client, from, to: value, location });
-      }
-    }
-    if (unread.size > 0 && !hasValues) {
+    const changes = readChanges(file);
+    const { writes, unread, sharedTargets } = replay(changes);
+    if (unread.length > 0 && !changes.some(({ body }) => body)) {
       throw new FormatError(
         'The log has writes but not their values, so it cannot show a fight. Log at level RequestResponse (on OpenShift, the profile WriteRequestBodies).',
       );
     }
-    return { kind: 'controller', fromFile: true, writes, gaps: [...unread.values()].slice(-KEPT_GAPS) };
+    // A policy mostly logs some kinds without values, and their gaps would crowd out those that concern a fight.
+    const written = new Set(writes.map(({ resource }) => resource));
+    const gaps = unread.filter(({ resource }) => resource && (written.has(resource) || MACHINE_SETS.test(resource)));
+    return { kind: 'controller', fromFile: true, writes, sharedTargets, gaps: gaps.slice(-KEPT_GAPS) };
   },
 };

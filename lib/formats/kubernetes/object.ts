@@ -3,6 +3,8 @@ import { observedText } from '@/lib/contract/report/fields';
 
 const managedFieldsEntry = z.object({
   manager: z.string().nullish(),
+  operation: z.string().nullish(),
+  subresource: z.string().nullish(),
   time: z.string().nullish(),
   fieldsV1: z.unknown().optional(),
 });
@@ -36,5 +38,24 @@ export function pluralOf(kind: string): string {
   return /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
 }
 
-export const resourceName = (plural: string, { namespace, name }: { namespace?: string | null; name: string }) =>
-  namespace ? `${plural}/${namespace}/${name}` : `${plural}/${name}`;
+/** Plurals that other groups use too, as Knative does for its services, often with the same name and namespace. */
+const HOME_GROUPS = new Map([
+  ['services', ''],
+  ['deployments', 'apps'],
+  ['statefulsets', 'apps'],
+  ['daemonsets', 'apps'],
+  ['cronjobs', 'batch'],
+  ...['roles', 'rolebindings', 'clusterroles', 'clusterrolebindings'].map(
+    (plural) => [plural, 'rbac.authorization.k8s.io'] as const,
+  ),
+]);
+
+/** The first part of a resource's name, as kubectl takes it. */
+export const typeName = (plural: string, group = '') =>
+  group.includes('.') && (HOME_GROUPS.get(plural) ?? group) !== group ? `${plural}.${group}` : plural;
+
+export const resourceName = (
+  plural: string,
+  { namespace, name }: { namespace?: string | null; name: string },
+  group?: string,
+) => [typeName(plural, group), namespace, name].filter(Boolean).join('/');

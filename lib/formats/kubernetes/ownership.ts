@@ -16,6 +16,8 @@ export interface Owner {
 /** Names that the API server gives to writers that it has lost track of. */
 const NOBODY = new Set(['ancient-changes', 'before-first-apply', 'unknown']);
 
+export const isNamed = (manager: string) => manager !== '' && !NOBODY.has(manager);
+
 type Fields = Record<string, unknown>;
 
 /** The part of a value that a `fieldsV1` key stands for. */
@@ -64,6 +66,14 @@ export function ownerOf(object: KubeObject, path: Path, before?: unknown): Owner
   });
   const nearest = claims.some(({ coarse }) => !coarse) ? claims.filter(({ coarse }) => !coarse) : claims;
   const [owner] = nearest.sort((a, b) => (b.at ?? 0) - (a.at ?? 0));
-  const isSole = owner?.manager && nearest.every(({ manager }) => manager === owner.manager);
-  return isSole && !NOBODY.has(owner.manager) ? owner : undefined;
+  return owner && isNamed(owner.manager) && nearest.every(({ manager }) => manager === owner.manager) ? owner : undefined;
+}
+
+/** The managers that own any of the value at the path, apart from writers of the status. */
+export function managersAt(object: KubeObject, path: Path): string[] {
+  if (valueAt(object, ...path) === undefined) return [];
+  const entries = (object.metadata.managedFields ?? []).filter(
+    ({ subresource, fieldsV1 }) => subresource !== 'status' && claimOf(fieldsV1, object, path, undefined),
+  );
+  return [...new Set(entries.map(({ manager }) => manager?.trim() ?? ''))];
 }

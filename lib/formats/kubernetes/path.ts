@@ -18,6 +18,15 @@ export function parsePath(text: string): Path | undefined {
   return path.length > 0 ? path : undefined;
 }
 
+/** The text that `parsePath` reads. */
+export const pathText = (path: Path) =>
+  path
+    .map((step, depth) => {
+      if (typeof step !== 'string') return typeof step === 'number' ? `[${step}]` : `[${step.key}=${step.value}]`;
+      return /^[\w-]+$/.test(step) ? `${depth > 0 ? '.' : ''}${step}` : `["${step}"]`;
+    })
+    .join('');
+
 const indexIn = (items: unknown[], step: Exclude<PathStep, string>) =>
   typeof step === 'number' ? step : items.findIndex((item) => textAt(item, step.key) === step.value);
 
@@ -41,6 +50,15 @@ export function listAt(value: unknown, ...path: Path): unknown[] {
 export function valuesAt(value: unknown, ...path: Path): unknown[] {
   const found = valueAt(value, ...path);
   return isRecord(found) ? Object.values(found) : [];
+}
+
+/** Whether one path is within the other in any of the objects, however each names a list's item. */
+export function overlap(one: Path, other: Path, objects: unknown[]): boolean {
+  return one.slice(0, other.length).every((step, depth) => {
+    if (asText(step) === asText(other[depth])) return true;
+    const itemsIn = (object: unknown) => [one, other].map((path) => valueAt(object, ...path.slice(0, depth + 1)));
+    return typeof step !== 'string' && objects.map(itemsIn).some(([a, b]) => a !== undefined && a === b);
+  });
 }
 
 /** The path as a JSON pointer into this object, up to a list that lacks the item. */
