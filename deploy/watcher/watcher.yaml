@@ -67,6 +67,37 @@ rules:
     resources: [clusteroperators]
     resourceNames: [machine-config] # Remove this line for allOperators.
     verbs: [list, watch]
+  # The kinds in which it looks for fights. It skips any that you remove.
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: [list, watch]
+  - apiGroups: [apps.openshift.io]
+    resources: [deploymentconfigs]
+    verbs: [list, watch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list, watch]
+  - apiGroups: [autoscaling.k8s.io]
+    resources: [verticalpodautoscalers]
+    verbs: [list, watch]
+  - apiGroups: [keda.sh]
+    resources: [scaledobjects]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [list, watch]
+  - apiGroups: ['']
+    resources: [services]
+    verbs: [list, watch]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings, clusterroles, clusterrolebindings]
+    verbs: [list, watch]
   # Each kind under `watch` in the config needs list and watch too.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -86,6 +117,8 @@ data:
   config.yaml: |
     openshift: true
     allOperators: false
+    # For `all`, also bind the account to a role without Secrets, such as `view` or OpenShift's `cluster-reader`.
+    discovery: default
     watch: []
 ---
 apiVersion: apps/v1
@@ -118,8 +151,8 @@ spec:
               valueFrom:
                 secretKeyRef: { name: bootwatch-watcher, key: token }
           resources:
-            requests: { cpu: 20m, memory: 160Mi }
-            limits: { memory: 320Mi }
+            requests: { cpu: 20m, memory: 200Mi }
+            limits: { memory: 400Mi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

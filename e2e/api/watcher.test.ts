@@ -1,6 +1,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { hotLoopError } from '@/lib/checks/controller/controller.testkit';
 import { remedyFor } from '@/lib/checks/controller/remedy';
+import { pluralOf } from '@/lib/formats/kubernetes/object';
+import { DEFAULT_KINDS } from '@/lib/senders/watcher/kinds';
+import { controllersOn, DEPLOYER, FIGHTS, keyOf, OPERATOR, PRIVATE, WIDER_FIGHTS } from '../support/fights';
 import { startKubernetes } from '../support/kubernetes';
 import {
   accountOf,
@@ -38,6 +41,8 @@ describeOnKubernetes('the watcher', () => {
   beforeAll(async () => {
     const auditRules = [
       { level: 'Metadata', users: [ACCOUNT] },
+      { level: 'RequestResponse', users: [DEPLOYER, OPERATOR, 'kubectl-rollout', 'kube-controller-manager'] },
+      { level: 'Metadata', users: ['admin'], resources: [{ group: '', resources: ['secrets'] }] },
       {
         level: 'RequestResponse',
         verbs: ['create', 'update', 'patch'],
@@ -124,7 +129,11 @@ describeOnKubernetes('the watcher', () => {
     )
       .items.flatMap(({ rules }) => rules)
       .flatMap(({ verbs, resources }) => verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`)));
-    expect(new Set(used)).toEqual(new Set(granted));
+    // This cluster lacks the kinds that add-ons bring.
+    const isServed = (right) => !/deploymentconfigs|verticalpodautoscalers|scaledobjects/.test(right);
+    expect(new Set(used)).toEqual(new Set(granted.filter(isServed)));
+    const plurals = DEFAULT_KINDS.map(({ kind }) => `watch ${pluralOf(kind)}`);
+    expect(granted).toEqual(expect.arrayContaining(plurals));
     expect(granted.filter((right) => !/^(list|watch) (?!secrets)/.test(right))).toEqual([]);
     await expect(
       kube.shell(`kubectl get configmaps -n openshift-machine-config-operator --as ${ACCOUNT}`),
@@ -239,15 +248,16 @@ describeOnKubernetes('the watcher', () => {
       status: { conditions: [{ type: 'Degraded', status: 'True' }] },
     });
     const absent = '  - { apiVersion: example.com/v1, kind: Widget, fields: [spec.size] }\n';
+    const forbidden = 'watch:\n  - { apiVersion: v1, kind: Pod, namespace: default, fields: ["*"] }\n';
     const [usual, all] = await Promise.all([
-      watched(leastRights, { config: REPLICAS_CONFIG + absent }),
+      watched(leastRights, { config: forbidden + absent }),
       watched(kube.kubeconfig(), { config: 'allOperators: true' }),
     ]);
     await expect.poll(all.findings, PATIENTLY).toMatchObject([{ key: 'clusteroperators/ingress#Degraded' }]);
     await expect
       .poll(usual.findings, PATIENTLY)
       .toMatchObject([
-        { key: 'watchers/bootwatch#WatchDegraded', summary: expect.stringMatching(/Deployment in default.*forbidden/) },
+        { key: 'watchers/bootwatch#WatchDegraded', summary: expect.stringMatching(/Pod in default.*forbidden/) },
       ]);
     expect(usual.watcher.output().match(/^.*Widget.*$/gm)).toEqual([
       'Skipping Widget: the cluster has no such kind in example.com/v1.',
@@ -320,5 +330,54 @@ describeOnKubernetes('the watcher', () => {
       enrolled('controlplanemachinesets', 'None'),
     ]);
     expect(await kube.shell(findRival.actions[0].command)).toContain('manager: Terraform');
+  });
+
+  test('with no configuration it finds fights in eleven kinds, and none among the look-alikes', async () => {
+    const controllers = controllersOn(kube);
+    await kube.shell(`kubectl create serviceaccount tenant
+      kubectl create role tenant --verb list,watch --resource services
+      kubectl create rolebinding tenant --role tenant --serviceaccount default:tenant`);
+    const token = (await kube.shell('kubectl create token tenant')).trim();
+    const [usual, wide, tenant] = await Promise.all([
+      watched(),
+      watched(kube.kubeconfig(), { config: 'discovery: all', interval: 1 }),
+      watched(kube.kubeconfig({ token, namespace: 'default' }), { config: 'openshift: false' }),
+    ]);
+    await controllers.create(FIGHTS);
+    await wide.watcher.waitFor(/Watching Gadget/);
+    await controllers.create(WIDER_FIGHTS);
+    await controllers.createLookAlikes();
+    await controllers.lookAlike();
+    await controllers.fight([...FIGHTS, ...WIDER_FIGHTS]);
+    await controllers.addSecondAutoscaler();
+
+    const audited = newSubject();
+    const requests = kube.auditLog().split('\n');
+    const log = requests.filter((line) => !line.includes('machine.openshift.io')).join('\n');
+    await audited.client.importFile('kubernetes-audit', log, { subject: audited.subject });
+    const autoscalers = 'deployments/default/contested#spec.replicas#autoscalers';
+    const everything = [...[...FIGHTS, ...WIDER_FIGHTS].map(keyOf), autoscalers];
+    const hotLoops = ({ findings }) => findings({ check: 'controller.hot-loop', state: 'open' });
+    for (const [cluster, keys] of [
+      [usual, [...FIGHTS.map(keyOf), autoscalers]],
+      [wide, everything],
+      [audited, everything],
+      [tenant, everything.filter((key) => key.startsWith('services/'))],
+    ]) {
+      const found = async () => (await hotLoops(cluster)).map(({ key }) => key).sort();
+      await expect.poll(found, PATIENTLY).toEqual(keys.toSorted());
+      const fights = (await hotLoops(cluster)).filter(({ cause }) => cause === 'fight');
+      for (const { key, evidence } of fights) expect(evidence.actors.sort(), key).toEqual([OPERATOR, DEPLOYER]);
+      expect(JSON.stringify(fights)).not.toContain(PRIVATE);
+    }
+    const stripped = (await hotLoops(usual)).find(({ key }) => key.endsWith('caBundle'));
+    expect(stripped.evidence.rivals).toEqual([DEPLOYER]);
+    expect(await tenant.findings({ check: 'controller.degraded' })).toEqual([]);
+    expect(requests.filter((line) => /"verb":"(list|watch)".*"resource":"secrets"/.test(line))).toEqual([]);
+
+    await controllers.deleteSecondAutoscaler();
+    await kube.call('DELETE', '/api/v1/namespaces/default/services/contested');
+    const endings = async () => (await usual.findings({ state: 'resolved' })).map(({ resolution }) => resolution).sort();
+    await expect.poll(endings, PATIENTLY).toEqual(['fixed', 'retired']);
   });
 });

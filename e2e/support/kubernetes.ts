@@ -135,7 +135,7 @@ export async function startKubernetes({ auditRules = [{ level: 'None' }] }: { au
   }
 
   /** Writes a kubeconfig for this server, or for a relay to it. */
-  function kubeconfig({ token = adminToken, viaPort = port } = {}) {
+  function kubeconfig({ token = adminToken, viaPort = port, namespace = '' } = {}) {
     const file = join(folder, `kubeconfig-${randomBytes(4).toString('hex')}`);
     const config = {
       apiVersion: 'v1',
@@ -144,7 +144,7 @@ export async function startKubernetes({ auditRules = [{ level: 'None' }] }: { au
         { name: 'test', cluster: { server: `https://127.0.0.1:${viaPort}`, 'certificate-authority': certificate } },
       ],
       users: [{ name: 'test', user: { token } }],
-      contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+      contexts: [{ name: 'test', context: { cluster: 'test', user: 'test', namespace } }],
       'current-context': 'test',
     };
     writeFileSync(file, JSON.stringify(config));

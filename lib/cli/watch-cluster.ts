@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createClient } from '@/lib/senders/client';
-import { checkedIdentity, loadKubeconfig, runWatcher, selectionsIn } from '@/lib/senders/watcher';
+import { checkedIdentity, loadKubeconfig, planIn, runWatcher } from '@/lib/senders/watcher';
 import { connectionSettings } from './connection';
 import { EXIT } from './exit-codes';
 import { labelsOf } from './import-options';
@@ -18,9 +18,9 @@ export interface WatchFlags {
 /** Short enough for a last report to fit in a pod's grace period. */
 const SEND_TIMEOUT_MS = 20_000;
 
-async function readSelections(file: string | undefined) {
+async function readPlan(file: string | undefined) {
   try {
-    return selectionsIn(file === undefined ? undefined : await readFile(file));
+    return planIn(file === undefined ? undefined : await readFile(file));
   } catch (error) {
     throw new Error(`${file}: ${(error as Error).message}`, { cause: error });
   }
@@ -34,7 +34,7 @@ export async function watchCluster({ subject, name, label, config, interval, ...
   const stopping = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
   await runWatcher({
-    selections: await readSelections(config),
+    plan: await readPlan(config),
     identity: checkedIdentity({ subject, name, labels }),
     // The watcher retries by itself, with whatever has happened since.
     client: createClient({ ...connectionSettings(), retries: 0, timeoutMs: SEND_TIMEOUT_MS }),

@@ -4,7 +4,7 @@ import { BOOT_IMAGE, type ControllerReport, type ControllerState } from '@/lib/c
 import type { HotLoopEvidence } from '../evidence';
 
 /** Returns a function that finds the report's entry for a resource, its namespace or its kind. */
-export function comparedIn({ compared }: ControllerReport) {
+export function comparedIn({ compared }: Pick<ControllerReport, 'compared'>) {
   const entries = new Map(compared?.map((entry) => [entry.resource, entry]));
   return (resource: string) => {
     const [plural = '', namespace] = resource.split('/');

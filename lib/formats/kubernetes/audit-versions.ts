@@ -36,7 +36,8 @@ export function bodyOf({ verb, objectRef, requestObject, responseObject }: Audit
   const body = hasResult ? responseObject : requestObject;
   const isWhole = hasResult || verb !== 'patch';
   if (!isRecord(body) && (isWhole || !Array.isArray(body))) return undefined;
-  if (objectRef?.subresource !== 'scale') return { form: isWhole ? 'whole' : 'patch', json: JSON.stringify(written(body)) };
+  if (objectRef?.subresource !== 'scale')
+    return { form: isWhole ? 'whole' : 'patch', json: JSON.stringify(written(body)) };
   // A Scale leaves out a count of zero.
   const replicas = valueAt(isWhole ? body : patched({}, body), 'spec', 'replicas') ?? (isWhole ? 0 : undefined);
   return { form: 'scale', json: JSON.stringify({ spec: { replicas } }) };
@@ -57,7 +58,11 @@ export function versionAfter(
     ...(isRecord(result) && result),
     apiVersion: textAt(result, 'apiVersion') ?? (apiGroup ? `${apiGroup}/v1` : 'v1'),
     kind: textAt(result, 'kind') ?? KINDS_OF_PATCHES.get(resource ?? '') ?? '',
-    metadata: { ...Object.fromEntries(WRITABLE_METADATA.map((name) => [name, child(metadata, name)])), name: '', namespace },
+    metadata: {
+      ...Object.fromEntries(WRITABLE_METADATA.map((name) => [name, child(metadata, name)])),
+      name: '',
+      namespace,
+    },
   };
   return { object, isPartial: form !== 'whole' && (before?.isPartial ?? true) };
 }

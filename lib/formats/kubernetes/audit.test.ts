@@ -86,12 +86,11 @@ test('an autoscaler writes through scale', () => {
     objectRef: { ...objectRef, subresource: 'scale' },
     responseObject: { kind: 'Scale', spec },
   });
-  expect(
-    written([
-      ['hpa', undefined, scale({ replicas: 2 })],
-      ['hpa', undefined, scale({})],
-    ]),
-  ).toEqual(['hpa 0']);
+  const steps = repeat(3, [['argocd', undefined, scale({ replicas: 2 })], ['hpa', undefined, scale({})]]);
+  expect(read(events(steps)).writes.slice(0, 2)).toMatchObject([
+    { field: 'spec.replicas', actor: 'hpa', from: '2', to: '0' },
+    { actor: 'argocd', to: '2' },
+  ]);
 });
 
 test('writes within a millisecond keep their order', () => {

@@ -43,7 +43,8 @@ const auditEvent = z.object({
 export type AuditEvent = z.infer<typeof auditEvent>;
 
 const VERBS = new Set(['create', 'update', 'patch', 'delete']);
-const MACHINE_SETS = /^(controlplane)?machinesets\//;
+/** A policy may well log other kinds without their values. */
+const MAIN_KINDS = /^(\w*machinesets|deployments|statefulsets|daemonsets|\w+webhookconfigurations)\//;
 const KEPT_GAPS = 50;
 
 const queryOf = ({ requestURI }: AuditEvent) => new URLSearchParams(requestURI?.split('?')[1]);
@@ -101,7 +102,7 @@ function readChanges(file: Uint8Array) {
 
 /** Compares each version with the last, as the watcher does, but takes the actor and the time from the request. */
 function replay(changes: ReturnType<typeof readChanges>) {
-  const tracker = new FieldTracker(new ClusterView(), () => 0);
+  const tracker = new FieldTracker(new ClusterView(Date.now), () => 0);
   const discovery = new Discovery(() => 0);
   const autoscalers = new Autoscalers();
   const objects = new Map<string, AuditedObject>();
@@ -138,14 +139,15 @@ export const kubernetesAudit: Format<'controller'> = {
   read(file) {
     const changes = readChanges(file);
     const { writes, unread, sharedTargets } = replay(changes);
-    if (unread.length > 0 && !changes.some(({ body }) => body)) {
+    const ofMainKinds = changes.filter(({ resource, verb }) => verb !== 'delete' && MAIN_KINDS.test(resource));
+    const hasValues = (ofMainKinds.length > 0 ? ofMainKinds : changes).some(({ body }) => body);
+    if (unread.length > 0 && !hasValues && writes.length === 0) {
       throw new FormatError(
         'The log has writes but not their values, so it cannot show a fight. Log at level RequestResponse (on OpenShift, the profile WriteRequestBodies).',
       );
     }
-    // A policy mostly logs some kinds without values, and their gaps would crowd out those that concern a fight.
     const written = new Set(writes.map(({ resource }) => resource));
-    const gaps = unread.filter(({ resource }) => resource && (written.has(resource) || MACHINE_SETS.test(resource)));
+    const gaps = unread.filter(({ resource }) => resource && (written.has(resource) || MAIN_KINDS.test(resource)));
     return { kind: 'controller', fromFile: true, writes, sharedTargets, gaps: gaps.slice(-KEPT_GAPS) };
   },
 };

@@ -15,6 +15,8 @@ const LIVE = { heldWrites: 30_000, contestedFields: 5000, sendsAllForMs: 10 * MI
 const FILE = { heldWrites: Infinity, contestedFields: Infinity, sendsAllForMs: Infinity };
 
 interface Trail {
+  resource: string;
+  field: string;
   /** The newest writes, oldest first. The last `held` of them have not been sent. */
   writes: ControllerWrite[];
   held: number;
@@ -55,12 +57,13 @@ function trim(trail: Trail) {
   writes.splice(index, 1);
 }
 
-const weightOf = (trail?: Trail) => (trail ? trail.writes.length + 1 : 0);
+const weightOf = ({ writes }: Trail) => writes.length + 1;
 
 export class Contests {
   /** Both are by field, in the order of their last writes. */
   private readonly quiet = new Map<string, Trail>();
   private readonly contested = new Map<string, Trail>();
+  private readonly fieldsByResource = new Map<string, Set<string>>();
   private quietWeight = 0;
   private readonly limits;
 
@@ -76,23 +79,21 @@ export class Contests {
 
   /** Returns the writes to send: none, or this one with those that were held back. */
   add(write: ControllerWrite, { orElse, since }: { orElse?: string; since?: number } = {}): ControllerWrite[] {
-    const key = fieldKey(write);
-    const trail = this.take(key) ?? { writes: [], held: 0 };
+    const { resource, field } = write;
+    const trail = this.take(fieldKey(write)) ?? { resource, field, writes: [], held: 0 };
     const removal = trail.doubted && this.wasUndone(trail, trail.doubted, write) ? [trail.doubted.write] : [];
     trail.doubted = orElse === undefined ? undefined : { write, orElse };
     trail.since = since;
     const due = [...removal, ...(trail.doubted ? [] : [write])].flatMap((each) => this.append(trail, each));
-    this.put(key, trail);
+    this.put(trail);
     return due;
   }
 
   /** Forgets an object's fields, and returns states that say that the contested ones are gone. */
   forget(resource: string): ControllerState[] {
-    return [...this.contested.values()].flatMap(({ writes: [write] }) => {
-      if (write?.resource !== resource) return [];
-      this.take(fieldKey(write));
-      return { resource, field: write.field, deleted: true };
-    });
+    return [...(this.fieldsByResource.get(resource) ?? [])]
+      .filter((field) => this.take(fieldKey({ resource, field }))?.contestedAt !== undefined)
+      .map((field) => ({ resource, field, deleted: true }));
   }
 
   /** The values of the contested fields that were written after a time, where no write is held back. */
@@ -101,7 +102,13 @@ export class Contests {
       const last = doubted?.write ?? writes.at(-1);
       if (!last || held > 0 || timeOf(last) <= writtenAfter) return [];
       const { resource, field, to: value, location } = last;
-      return { resource, field, value, location, ...(since && !this.isLive && { since: new Date(since).toISOString() }) };
+      return {
+        resource,
+        field,
+        value,
+        location,
+        ...(since && !this.isLive && { since: new Date(since).toISOString() }),
+      };
     });
   }
 
@@ -128,14 +135,19 @@ export class Contests {
 
   private take(key: string): Trail | undefined {
     const trail = this.quiet.get(key) ?? this.contested.get(key);
+    if (!trail) return undefined;
+    const fields = this.fieldsByResource.get(trail.resource);
+    if (fields?.delete(trail.field) && fields.size === 0) this.fieldsByResource.delete(trail.resource);
     if (this.quiet.delete(key)) this.quietWeight -= weightOf(trail);
     this.contested.delete(key);
     return trail;
   }
 
-  private put(key: string, trail: Trail) {
+  private put(trail: Trail) {
+    const { resource, field } = trail;
+    this.fieldsByResource.set(resource, (this.fieldsByResource.get(resource) ?? new Set<string>()).add(field));
     const isQuiet = trail.contestedAt === undefined;
-    const pool = (isQuiet ? this.quiet : this.contested).set(key, trail);
+    const pool = (isQuiet ? this.quiet : this.contested).set(fieldKey(trail), trail);
     if (isQuiet) this.quietWeight += weightOf(trail);
     const isFull = () =>
       isQuiet ? this.quietWeight > this.limits.heldWrites : pool.size > this.limits.contestedFields;

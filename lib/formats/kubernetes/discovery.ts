@@ -11,7 +11,6 @@ import { type WriteClock, writeId } from './tracker';
 import { entriesOf, type Entry, writerOf } from './writers';
 
 const MAX_CHANGES_PER_VERSION = 200;
-const MAX_RESOURCE_LENGTH = 400;
 
 type Version = [uid: string, apiVersion: string, outline: object, entries: Entry[]];
 
@@ -41,15 +40,21 @@ export class Discovery {
 
   /** Returns the writes to contested fields. The first version of an object is the baseline. */
   observe(object: KubeObject, resource: string, observation: Observation = {}): ControllerWrite[] {
-    if (!isDiscoverable(resource) || resource.length > MAX_RESOURCE_LENGTH) return [];
+    if (!isDiscoverable(resource)) return [];
     const { listed = [], request, wasPartial } = observation;
     const { uid, resourceVersion } = object.metadata;
     const outline = outlineOf(object);
-    const [known, packed] = [this.versions.get(resource), pack([uid ?? '', object.apiVersion, outline, entriesOf(object)])];
+    const [known, packed] = [
+      this.versions.get(resource),
+      pack([uid ?? '', object.apiVersion, outline, entriesOf(object)]),
+    ];
     this.versions.set(resource, packed);
     if (known === undefined || known === packed) return [];
     const [uidBefore, apiVersionBefore, outlineBefore, entriesBefore] = unpack(known);
-    if (uidBefore !== (uid ?? '')) return [];
+    if (uidBefore !== (uid ?? '')) {
+      this.contests.forget(resource);
+      return [];
+    }
 
     // Versions of an API have different fields.
     const isComparable = ({ before, after }: Change) =>

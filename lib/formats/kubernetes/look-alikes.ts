@@ -5,12 +5,16 @@ const CREDENTIALS = /^(secrets|(user)?oauth(access|authorize)tokens|oauthclients
 /** Leader elections, records, and objects that are all status. */
 const RECORDS = /^(leases|leasecandidates|events|endpoints|endpointslices|componentstatuses)$/;
 
+/** A longer name would get the whole report rejected. */
+const MAX_RESOURCE_LENGTH = 400;
+
 /** Of a resource, or of a plural by itself. */
 const pluralIn = (resource: string) => resource.split('/', 1)[0] ?? '';
 
 export const holdsCredentials = (resource: string) => CREDENTIALS.test(pluralIn(resource));
 
-export const isDiscoverable = (resource: string) => !holdsCredentials(resource) && !RECORDS.test(pluralIn(resource));
+export const isDiscoverable = (resource: string) =>
+  resource.length <= MAX_RESOURCE_LENGTH && !holdsCredentials(resource) && !RECORDS.test(pluralIn(resource));
 
 const ANNOTATIONS = [
   // Copies of other fields, which would report each fight twice.

@@ -96,32 +96,6 @@ describe('writes', () => {
     expect(writes.map(({ at }) => Date.parse(at) % 1000)).toEqual([0, 1, 2]);
   });
 
-  test('replica counts and container images are followed on any kind', () => {
-    const deployment = (replicas, image) => ({
-      apiVersion: 'apps/v1',
-      kind: 'Deployment',
-      metadata: { name: 'web', namespace: 'shop' },
-      spec: {
-        replicas,
-        template: {
-          spec: {
-            containers: [
-              { name: 'proxy', image: 'p' },
-              { name: 'app', image },
-            ],
-          },
-        },
-      },
-    });
-    expect(read([deployment(1, 'v1'), deployment(0, 'v2')]).writes).toMatchObject([
-      { resource: 'deployments/shop/web', field: 'spec.replicas', to: '0' },
-      {
-        field: 'spec.template.spec.containers[name=app].image',
-        location: { apiGroup: 'apps', pointer: '/spec/template/spec/containers/1/image' },
-      },
-    ]);
-  });
-
   test('a deletion is a state, and an expired watch a gap', () => {
     const events = [
       ...versions.slice(0, 2),

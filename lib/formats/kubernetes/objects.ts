@@ -2,17 +2,26 @@ import { z } from 'zod';
 import { isRecord } from '@/lib/base/text/json-values';
 import { hotLoopsNamedBy } from '@/lib/checks/controller/conditions';
 import { partsOf } from '@/lib/checks/controller/step';
-import type { ControllerGap, ControllerState, ControllerWrite } from '@/lib/contract/report/controller';
+import type {
+  ComparedObjects,
+  ControllerGap,
+  ControllerState,
+  ControllerWrite,
+} from '@/lib/contract/report/controller';
 import { type Format, FormatError } from '../format';
 import { expectShape } from '../read/shape';
 import { emptyFile } from '../read/text';
 import { readYamlDocuments } from '../read/yaml';
+import { Autoscalers } from './autoscalers';
 import { ClusterView } from './cluster-view';
-import { commonFields } from './fields';
-import { type KubeObject, kubeObject, pluralOf, resourceName } from './object';
+import { Discovery } from './discovery';
+import { bootImageField } from './fields';
+import { holdsCredentials, isDiscoverable } from './look-alikes';
+import { groupOf, type KubeObject, kubeObject, pluralOf, resourceName } from './object';
 import { ownerOf } from './ownership';
 import { textAt } from './path';
 import { FieldTracker, type WriteClock } from './tracker';
+import { entriesOf } from './writers';
 
 const WHAT = 'a Kubernetes object';
 
@@ -70,11 +79,19 @@ function optedOut(cluster: ClusterView, seen: ControllerState[]): ControllerStat
 
 /** A file misses the writes before it, but none of them came after the last change by the field's owner. */
 function withSince(states: ControllerState[], object: KubeObject): ControllerState[] {
-  const times = new Map(commonFields(object).map(({ name, path }) => [name, ownerOf(object, path)?.at]));
+  const times = new Map(bootImageField(object).map(({ name, path }) => [name, ownerOf(object, path)?.at]));
   return states.map((state) => {
     const at = times.get(state.field);
     return at ? { ...state, since: new Date(at).toISOString() } : state;
   });
+}
+
+/** The object was last written at its managers' newest time, if each has one. */
+function comparedAs(resource: string, object: KubeObject): ComparedObjects[] {
+  if (!isDiscoverable(resource)) return [];
+  const times = entriesOf(object).map(([, , at]) => at);
+  const newest = times.includes(0) ? 0 : times.reduce((a, b) => Math.max(a, b), 0);
+  return [{ resource, ...(newest > 0 && { since: new Date(newest).toISOString() }) }];
 }
 
 export const kubernetesObjects: Format<'controller'> = {
@@ -86,7 +103,12 @@ export const kubernetesObjects: Format<'controller'> = {
     if (documents.length === 0) throw emptyFile();
 
     const cluster = new ClusterView(() => Date.parse(observedAt));
-    const tracker = new FieldTracker(cluster, clockOfFile(Date.parse(observedAt)));
+    const clock = clockOfFile(Date.parse(observedAt));
+    const [tracker, discovery, autoscalers] = [
+      new FieldTracker(cluster, clock),
+      new Discovery(clock),
+      new Autoscalers(),
+    ];
     const writes: ControllerWrite[] = [];
     const gaps: ControllerGap[] = [];
     const deleted = new Map<string, ControllerState[]>();
@@ -99,18 +121,23 @@ export const kubernetesObjects: Format<'controller'> = {
         continue;
       }
       const { object } = event;
-      const resource = resourceName(pluralOf(object.kind), object.metadata);
+      const resource = resourceName(pluralOf(object.kind), object.metadata, groupOf(object.apiVersion));
+      if (holdsCredentials(resource)) continue;
       const { uid, resourceVersion } = object.metadata;
       const version = JSON.stringify([resource, uid, resourceVersion]);
       if (resourceVersion && versions.has(version) && event.type !== 'deleted') continue;
       versions.add(version);
 
-      writes.push(...tracker.observe(object, resource, commonFields(object)));
+      const images = bootImageField(object);
+      writes.push(...tracker.observe(object, resource, images));
+      writes.push(...discovery.observe(object, resource, { listed: images.map(({ path }) => path) }));
+      autoscalers.observe(object, resource);
       cluster.observe(object, resource);
       newest.set(resource, object);
       deleted.delete(resource);
       if (event.type === 'deleted') {
-        deleted.set(resource, tracker.forget(resource));
+        deleted.set(resource, [...tracker.forget(resource), ...discovery.forget(resource)]);
+        autoscalers.forget(resource);
         cluster.forget(resource);
       }
     }
@@ -121,6 +148,7 @@ export const kubernetesObjects: Format<'controller'> = {
 
     const states = [
       ...[...newest].flatMap(([resource, object]) => withSince(tracker.statesOf(resource), object)),
+      ...discovery.states(),
       ...[...deleted.values()].flat(),
     ];
     return {
@@ -130,6 +158,8 @@ export const kubernetesObjects: Format<'controller'> = {
       states: [...states, ...optedOut(cluster, states)],
       conditions: cluster.conditions(),
       gaps,
+      compared: [...newest].flatMap(([resource, object]) => comparedAs(resource, object)),
+      sharedTargets: autoscalers.sharedTargets(),
       cluster: cluster.facts(),
     };
   },

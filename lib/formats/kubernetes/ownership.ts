@@ -66,7 +66,9 @@ export function ownerOf(object: KubeObject, path: Path, before?: unknown): Owner
   });
   const nearest = claims.some(({ coarse }) => !coarse) ? claims.filter(({ coarse }) => !coarse) : claims;
   const [owner] = nearest.sort((a, b) => (b.at ?? 0) - (a.at ?? 0));
-  return owner && isNamed(owner.manager) && nearest.every(({ manager }) => manager === owner.manager) ? owner : undefined;
+  return owner && isNamed(owner.manager) && nearest.every(({ manager }) => manager === owner.manager)
+    ? owner
+    : undefined;
 }
 
 /** The managers that own any of the value at the path, apart from writers of the status. */

@@ -28,7 +28,8 @@ function merged(base: unknown, patch: unknown): unknown {
 
 function operated(base: unknown, [name, ...rest]: string[], op: string, value: unknown): unknown {
   if (name === undefined) return op === 'remove' ? undefined : value;
-  if (!Array.isArray(base)) return { ...(isRecord(base) && base), [name]: operated(child(base, name), rest, op, value) };
+  if (!Array.isArray(base))
+    return { ...(isRecord(base) && base), [name]: operated(child(base, name), rest, op, value) };
   const index = name === '-' ? base.length : Number(name);
   if (!Number.isInteger(index) || index < 0 || index > base.length) return base;
   const item = operated(base[index], rest, op, value);

@@ -12,6 +12,7 @@ import { type ImageHistory, withImage } from './intent';
 import { groupOf, type KubeObject } from './object';
 import { type Owner, ownerOf } from './ownership';
 import { pointerTo, valueAt } from './path';
+import { entriesOf, type Entry, writerOf } from './writers';
 
 interface SeenField {
   value: unknown;
@@ -28,7 +29,7 @@ export type WriteClock = (clues: { owner?: Owner; lastWriteAt?: number; object: 
 export const writeId = (...parts: unknown[]) =>
   createHash('sha256').update(JSON.stringify(parts)).digest('base64url').slice(0, 22);
 
-export const locationOf = (object: KubeObject, { path }: FollowedField): FieldLocation => ({
+const locationOf = (object: KubeObject, { path }: FollowedField): FieldLocation => ({
   apiGroup: groupOf(object.apiVersion),
   kind: object.kind,
   pointer: pointerTo(object, path),
@@ -36,7 +37,10 @@ export const locationOf = (object: KubeObject, { path }: FollowedField): FieldLo
 
 /** Turns versions of objects into writes. It keeps only the followed fields of each. */
 export class FieldTracker {
-  private readonly objects = new Map<string, { uid?: string | null; fields: Map<string, SeenField> }>();
+  private readonly objects = new Map<
+    string,
+    { uid?: string | null; entries: Entry[]; fields: Map<string, SeenField> }
+  >();
 
   constructor(
     private readonly cluster: ClusterView,
@@ -58,8 +62,9 @@ export class FieldTracker {
       fields.set(field.name, seen);
       if (before && from === to) continue;
 
-      const owner = ownerOf(object, field.path, before?.value);
-      seen.owner = owner?.manager;
+      const owner =
+        before && known ? writerOf(object, field.path, before.value, known.entries).owner : ownerOf(object, field.path);
+      seen.owner = to === null ? undefined : owner?.manager;
       if (field.traits) seen.image = withImage(before?.image, { from, to, owner });
       if (!before) continue;
 
@@ -79,7 +84,7 @@ export class FieldTracker {
         location: seen.location,
       });
     }
-    if (fields.size > 0) this.objects.set(resource, { uid, fields });
+    if (fields.size > 0) this.objects.set(resource, { uid, entries: entriesOf(object), fields });
     else this.objects.delete(resource);
     return writes;
   }

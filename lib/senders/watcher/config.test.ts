@@ -2,19 +2,30 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderForTest } from '@/e2e/support/scoped';
-import { selectionsIn } from './config';
+import { planIn } from './config';
 import { checkedIdentity } from './index';
 import { chooseKubeconfig, loadKubeconfig } from './kubeconfig';
 
-const read = (text) => selectionsIn(Buffer.from(text));
+const read = (text) => planIn(Buffer.from(text)).selections;
 const entry = (rest) =>
   JSON.stringify({ watch: [{ apiVersion: 'apps/v1', kind: 'Deployment', fields: ['spec.replicas'], ...rest }] });
 
 test('a config adds to the defaults, however it was saved', () => {
   const text = 'watch:\r\n  - apiVersion: apps/v1\r\n    kind: Deployment\r\n    fields: [.spec.replicas]\r\n';
-  const selections = selectionsIn(Buffer.from(`\ufeff${text}`, 'utf16le'));
-  expect(selections.slice(0, -1).map(({ kind }) => kind)).toEqual(selectionsIn().map(({ kind }) => kind));
-  expect(selections.at(-1).fieldsOf()).toEqual([{ name: 'spec.replicas', path: ['spec', 'replicas'] }]);
+  const { selections } = planIn(Buffer.from(`\ufeff${text}`, 'utf16le'));
+  const own = selections.find(({ kind }) => kind === 'Deployment');
+  expect(selections.filter((each) => each !== own)).toEqual(planIn().selections);
+  expect(own.fieldsOf()).toEqual([{ name: 'spec.replicas', path: ['spec', 'replicas'] }]);
+});
+
+test.each([
+  [['*'], true, []],
+  [undefined, true, []],
+  [['*', 'spec.paused'], true, ['spec.paused']],
+  [['spec.paused'], false, ['spec.paused']],
+])('the fields %j', (fields, discovers, listed) => {
+  const own = read(entry({ fields })).find(({ kind }) => kind === 'Deployment');
+  expect([own.discovers, own.fieldsOf().map(({ name }) => name)]).toEqual([discovers, listed]);
 });
 
 test.each([
@@ -25,7 +36,11 @@ test.each([
   [entry({ fields: ['metadata.generation'] }), /not fights/],
   [entry({ fields: ['spec.containers[*].image'] }), /must be a path/],
   [entry({ field: 'x' }), /"watch.0.field" is not a known field/],
-  ['openshift: false', /must list a kind/],
+  [entry({ fields: ['spec.*'] }), /"watch.0.fields.0" must not hold a wildcard/],
+  [entry({ fields: ['spec.containers[name=*].image'] }), /must not hold a wildcard/],
+  [entry({ kind: 'Lease', fields: ['*'] }), /"watch.0.fields" must name each field/],
+  ['discovery: everything', /"discovery" must be .*all/],
+  ['{ openshift: false, discovery: none }', /must list a kind/],
   ['watch: [', /not valid YAML/],
 ])('%s is refused', (text, message) => expect(() => read(text)).toThrow(message));
 

@@ -2,12 +2,13 @@ import { setMaxListeners } from 'node:events';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { controllerReport } from '@/lib/contract/report/controller';
 import { describeIssue } from '@/lib/contract/report/errors';
-import type { Selection } from './config';
+import { followAllKinds } from './all-kinds';
+import type { WatchPlan } from './config';
 import { createKubeApi } from './kube-api';
 import { Observer } from './observer';
 import { Reporter, type ReporterOptions } from './reporter';
 
-export { selectionsIn } from './config';
+export { planIn } from './config';
 export { loadKubeconfig } from './kubeconfig';
 
 /** Refuses at the start what would have every report rejected. */
@@ -21,16 +22,20 @@ export function checkedIdentity(identity: ReporterOptions['identity']) {
 
 interface WatcherOptions extends ReporterOptions {
   kubeconfig: KubeConfig;
-  selections: Selection[];
+  plan: WatchPlan;
   /** Stops it, after one last try at delivering what it holds. */
   signal: AbortSignal;
 }
 
-export async function runWatcher({ kubeconfig, selections, signal, ...reporting }: WatcherOptions) {
+export async function runWatcher({ kubeconfig, plan, signal, ...reporting }: WatcherOptions) {
   const reading = new AbortController();
   setMaxListeners(0, reading.signal);
-  const observer = new Observer(selections, createKubeApi(kubeconfig, reading.signal), reporting.log);
-  const sources = observer.sources.map((source) => source.run(reading.signal, reporting.intervalSeconds * 1000));
+  const { log } = reporting;
+  const intervalMs = reporting.intervalSeconds * 1000;
+  const api = createKubeApi(kubeconfig, reading.signal);
+  const observer = new Observer(plan.selections, api, log);
+  const sources = observer.sources.map((source) => source.run(reading.signal, intervalMs));
+  if (plan.allKinds) sources.push(followAllKinds(observer, api, { signal: reading.signal, intervalMs, log }));
   try {
     await new Reporter(observer, reporting).run(signal);
   } finally {

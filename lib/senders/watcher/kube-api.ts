@@ -28,6 +28,8 @@ export interface WatchHandlers {
 
 /** The two things that the watcher does to a cluster, both reads. */
 export interface KubeApi {
+  /** The namespace of the kubeconfig's context, or of the pod. */
+  namespace?: string;
   get(path: string, query?: Query): Promise<unknown>;
   /** Resolves when the server ends the stream. */
   watch(path: string, query: Query, handlers: WatchHandlers): Promise<void>;
@@ -96,5 +98,5 @@ export function createKubeApi(config: KubeConfig, signal: AbortSignal): KubeApi 
     });
   }
 
-  return { get, watch };
+  return { get, watch, namespace: config.getContextObject(config.getCurrentContext())?.namespace };
 }

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { hotLoopError } from '@/lib/checks/controller/controller.testkit';
 import { AMI, aws, machineConfiguration, machineSet, owns } from '@/lib/formats/kubernetes/kubernetes.testkit';
-import { selectionsIn } from './config';
+import { planIn } from './config';
 import { KubeError } from './kube-api';
 import { Observer } from './observer';
 
@@ -22,7 +22,7 @@ async function observing() {
         streams[path.split('/').at(-1)] = { fail, send: (object) => onEvent('MODIFIED', versioned(object)) };
       }),
   };
-  const observer = new Observer(selectionsIn(), api, () => undefined);
+  const observer = new Observer(planIn(Buffer.from('discovery: none')).selections, api, () => undefined);
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   for (const source of observer.sources) void source.run(stop.signal, 60_000);

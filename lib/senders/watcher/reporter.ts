@@ -90,7 +90,7 @@ export class Reporter {
     // Taken together and sent writes first: a state ahead of its writes would make a fight look quiet.
     const observedAt = new Date().toISOString();
     const { writes, deletions } = outbox.peek();
-    const { states, conditions, cluster } = observer.takeSnapshot(isFull, intervalMs / 2);
+    const { states, conditions, ...rest } = observer.takeSnapshot(isFull, intervalMs / 2);
     const writeChunks = chunksOf(writes);
     const lastWrites = writeChunks.pop();
     const [firstStates, ...moreStates] = chunksOf([...deletions, ...states]);
@@ -101,7 +101,7 @@ export class Reporter {
       }
       // Gaps are read last, since writes that were just rejected have added one.
       const { gaps } = outbox.peek();
-      await this.send({ observedAt, writes: lastWrites, states: firstStates, conditions, cluster, gaps });
+      await this.send({ observedAt, writes: lastWrites, states: firstStates, conditions, gaps, ...rest });
       outbox.acknowledge({ writes: lastWrites, gaps });
       observer.cluster.acknowledge(conditions);
       for (const chunk of moreStates) await this.send({ observedAt, states: chunk });

@@ -2,12 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_BACKOFF, retryDelayMs } from '@/lib/base/retry';
 import { plural } from '@/lib/base/text/wording';
 import type { ControllerGap } from '@/lib/contract/report/controller';
-import { type KubeObject, kubeObject, resourceName } from '@/lib/formats/kubernetes/object';
+import { groupOf, type KubeObject, kubeObject, resourceName, typeName } from '@/lib/formats/kubernetes/object';
 import { listAt, textAt } from '@/lib/formats/kubernetes/path';
 import type { Selection } from './config';
+import { apiPathOf } from './kinds';
 import { type KubeApi, KubeError } from './kube-api';
 
-const PAGE_SIZE = 100;
+/** A page is held whole, and one of these objects can be a megabyte. */
+const pageSizeOf = (plural: string) => (/^(customresourcedefinitions|configmaps)$/.test(plural) ? 20 : 100);
+/** An optional kind is asked for less often, since each refusal is a line in the cluster's audit log. */
+const OPTIONAL_RECHECK_INTERVALS = 10;
 const BACKOFF = { ...DEFAULT_BACKOFF, maxMs: 10_000 };
 /** A watch that lasted this long was healthy: the next starts at once, and the backoff starts over. */
 const HEALTHY_MS = 10_000;
@@ -28,13 +32,15 @@ interface Endpoint {
   path: string;
   kind: string;
   plural: string;
+  /** The first parts of its objects' names. */
+  prefix: string;
 }
 
 /** An error's message, or its code if it has none. */
 export const reasonOf = (error: unknown): string =>
   error instanceof Error ? error.message || ((error as NodeJS.ErrnoException).code ?? error.name) : String(error);
 
-const hasStatus = (error: unknown, ...statuses: number[]) =>
+export const hasStatus = (error: unknown, ...statuses: number[]) =>
   error instanceof KubeError && statuses.includes(error.status);
 
 /** Lists and watches one selection until it is stopped, and tracks whether its view is up to date. */
@@ -42,6 +48,9 @@ export class Source {
   status: 'starting' | 'current' | 'absent' | 'broken' = 'starting';
   problem?: unknown;
   private readonly versions = new Map<string, string | null | undefined>();
+  private endpoint?: Endpoint;
+  /** Where an optional kind is looked for once it has been refused for the whole cluster. */
+  private ownNamespace?: string;
   private position?: string;
   /** No event before this time was missed. Undefined before the first list. */
   private completeUntil?: number;
@@ -53,7 +62,7 @@ export class Source {
   ) {}
 
   get title() {
-    const { kind, name, namespace } = this.selection;
+    const { kind, name, namespace = this.ownNamespace } = this.selection;
     return [kind, name, namespace && `in ${namespace}`].filter(Boolean).join(' ');
   }
 
@@ -61,21 +70,33 @@ export class Source {
     return this.versions.size > 0;
   }
 
-  async run(signal: AbortSignal, recheckMs: number) {
-    let endpoint: Endpoint | undefined;
+  /** The objects that it follows, as resources or their first parts. */
+  get scope(): string[] {
+    return this.selection.name || !this.endpoint ? [...this.versions.keys()] : [this.endpoint.prefix];
+  }
+
+  async run(signal: AbortSignal, intervalMs: number) {
+    const { isOptional } = this.selection;
+    const recheckMs = intervalMs * (isOptional ? OPTIONAL_RECHECK_INTERVALS : 1);
     let failures = 0;
     while (!signal.aborted) {
       const startedAt = Date.now();
       try {
-        endpoint ??= await this.discover();
+        const endpoint = (this.endpoint ??= await this.discover());
         if (this.position === undefined) await this.list(endpoint);
         await this.watch(endpoint);
       } catch (error) {
         if (signal.aborted) return;
+        const isNotAllowed = isOptional === true && !this.hasObjects && hasStatus(error, 403, 405);
+        if (isNotAllowed) {
+          this.ownNamespace = this.ownNamespace ? undefined : this.api.namespace;
+          [this.endpoint, this.position] = [undefined, undefined];
+          if (this.ownNamespace) continue;
+        }
         // 410 is a version that has expired, and 504 one that a restored etcd has not reached.
-        if (hasStatus(error, 404, 410, 504)) [endpoint, this.position] = [undefined, undefined];
+        if (hasStatus(error, 404, 410, 504)) [this.endpoint, this.position] = [undefined, undefined];
         // A 404 for a kind that had objects more likely means that the API server is still starting.
-        this.become(hasStatus(error, 404) && !this.hasObjects ? 'absent' : 'broken', error);
+        this.become(isNotAllowed || (hasStatus(error, 404) && !this.hasObjects) ? 'absent' : 'broken', error);
       }
       if (Date.now() - startedAt > HEALTHY_MS) failures = 0;
       else {
@@ -93,23 +114,32 @@ export class Source {
     this.status = status;
     const { title, listener } = this;
     if (status === 'current') listener.log(`Watching ${title}: ${plural(this.versions.size, 'object')}.`);
-    else if (status === 'absent')
-      listener.log(`Skipping ${title}: the cluster has no such kind in ${this.selection.apiVersion}.`);
-    else if (hasStatus(problem, 410)) listener.log(`Listing ${title} again: ${reasonOf(problem)}`);
+    else if (status === 'absent' && !hasStatus(problem, 404))
+      listener.log(`Skipping ${title}: the account may not list and watch it.`);
+    else if (status === 'absent') {
+      const { isOptional, apiVersion } = this.selection;
+      if (!isOptional) listener.log(`Skipping ${title}: the cluster has no such kind in ${apiVersion}.`);
+    } else if (hasStatus(problem, 410)) listener.log(`Listing ${title} again: ${reasonOf(problem)}`);
     else listener.log(`Cannot watch ${title}, and will keep trying: ${reasonOf(problem)}`);
     listener.onStatus();
   }
 
   private async discover(): Promise<Endpoint> {
-    const { apiVersion, kind, namespace } = this.selection;
-    const root = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+    const { apiVersion, kind, namespace = this.ownNamespace } = this.selection;
+    const root = apiPathOf(apiVersion);
     const type = listAt(await this.api.get(root), 'resources').find(
       (each) => textAt(each, 'kind')?.toLowerCase() === kind.toLowerCase() && !textAt(each, 'name')?.includes('/'),
     );
     const name = textAt(type, 'name');
     if (!name) throw new KubeError(404);
-    const scope = namespace && textAt(type, 'namespaced') === 'true' ? `/namespaces/${namespace}` : '';
-    return { path: `${root}${scope}/${name}`, kind: textAt(type, 'kind') ?? kind, plural: name };
+    const isScoped = namespace && textAt(type, 'namespaced') === 'true';
+    const plural = typeName(name, groupOf(apiVersion));
+    return {
+      path: `${root}${isScoped ? `/namespaces/${namespace}` : ''}/${name}`,
+      kind: textAt(type, 'kind') ?? kind,
+      plural,
+      prefix: isScoped ? `${plural}/${namespace}` : plural,
+    };
   }
 
   private get fieldSelector() {
@@ -142,7 +172,7 @@ export class Source {
       do {
         const query = {
           fieldSelector: this.fieldSelector,
-          limit: PAGE_SIZE,
+          limit: pageSizeOf(endpoint.plural),
           continue: textAt(page, 'metadata', 'continue'),
         };
         page = await this.api.get(endpoint.path, query);
