@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startProxy } from '@/lib/base/proxy.testkit';
 import { hotLoopError } from '@/lib/checks/controller/controller.testkit';
 import { remedyFor } from '@/lib/checks/controller/remedy';
 import { pluralOf } from '@/lib/formats/kubernetes/object';
@@ -41,13 +42,8 @@ describeOnKubernetes('the watcher', () => {
   beforeAll(async () => {
     const auditRules = [
       { level: 'Metadata', users: [ACCOUNT] },
-      { level: 'RequestResponse', users: [DEPLOYER, OPERATOR, 'kubectl-rollout', 'kube-controller-manager'] },
+      { level: 'RequestResponse', users: ['admin'], verbs: ['create', 'update', 'patch'] },
       { level: 'Metadata', users: ['admin'], resources: [{ group: '', resources: ['secrets'] }] },
-      {
-        level: 'RequestResponse',
-        verbs: ['create', 'update', 'patch'],
-        resources: [{ group: 'machine.openshift.io' }],
-      },
     ];
     kube = await startKubernetes({ auditRules });
     actors = actorsOn(kube);
@@ -334,14 +330,20 @@ describeOnKubernetes('the watcher', () => {
 
   test('with no configuration it finds fights in eleven kinds, and none among the look-alikes', async () => {
     const controllers = controllersOn(kube);
+    const logged = kube.auditLog().length;
     await kube.shell(`kubectl create serviceaccount tenant
       kubectl create role tenant --verb list,watch --resource services
       kubectl create rolebinding tenant --role tenant --serviceaccount default:tenant`);
     const token = (await kube.shell('kubectl create token tenant')).trim();
+    // The tenant reaches the cluster only through its kubeconfig's proxy.
+    const proxy = await startProxy(`https://127.0.0.1:${kube.port}`);
     const [usual, wide, tenant] = await Promise.all([
       watched(),
       watched(kube.kubeconfig(), { config: 'discovery: all', interval: 1 }),
-      watched(kube.kubeconfig({ token, namespace: 'default' }), { config: 'openshift: false' }),
+      watched(
+        kube.kubeconfig({ token, namespace: 'default', proxy: proxy.url, viaPort: Number(new URL(proxy.url).port) }),
+        { config: 'openshift: false' },
+      ),
     ]);
     await controllers.create(FIGHTS);
     await wide.watcher.waitFor(/Watching Gadget/);
@@ -352,8 +354,9 @@ describeOnKubernetes('the watcher', () => {
     await controllers.addSecondAutoscaler();
 
     const audited = newSubject();
-    const requests = kube.auditLog().split('\n');
-    const log = requests.filter((line) => !line.includes('machine.openshift.io')).join('\n');
+    // A request is logged after its answer.
+    await expect.poll(() => kube.auditLog().slice(logged), PATIENTLY).toMatch(/"ResponseComplete".*"name":"second"/);
+    const log = kube.auditLog().slice(logged);
     await audited.client.importFile('kubernetes-audit', log, { subject: audited.subject });
     const autoscalers = 'deployments/default/contested#spec.replicas#autoscalers';
     const everything = [...[...FIGHTS, ...WIDER_FIGHTS].map(keyOf), autoscalers];
@@ -373,11 +376,12 @@ describeOnKubernetes('the watcher', () => {
     const stripped = (await hotLoops(usual)).find(({ key }) => key.endsWith('caBundle'));
     expect(stripped.evidence.rivals).toEqual([DEPLOYER]);
     expect(await tenant.findings({ check: 'controller.degraded' })).toEqual([]);
-    expect(requests.filter((line) => /"verb":"(list|watch)".*"resource":"secrets"/.test(line))).toEqual([]);
+    expect(log).not.toMatch(/"verb":"(list|watch)".*"resource":"secrets"/);
 
     await controllers.deleteSecondAutoscaler();
     await kube.call('DELETE', '/api/v1/namespaces/default/services/contested');
-    const endings = async () => (await usual.findings({ state: 'resolved' })).map(({ resolution }) => resolution).sort();
+    const endings = async () =>
+      (await usual.findings({ state: 'resolved' })).map(({ resolution }) => resolution).sort();
     await expect.poll(endings, PATIENTLY).toEqual(['fixed', 'retired']);
   });
 });

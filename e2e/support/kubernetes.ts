@@ -135,14 +135,17 @@ export async function startKubernetes({ auditRules = [{ level: 'None' }] }: { au
   }
 
   /** Writes a kubeconfig for this server, or for a relay to it. */
-  function kubeconfig({ token = adminToken, viaPort = port, namespace = '' } = {}) {
+  function kubeconfig({ token = adminToken, viaPort = port, namespace = '', proxy = '' } = {}) {
+    const cluster = {
+      server: `https://127.0.0.1:${viaPort}`,
+      'certificate-authority': certificate,
+      'proxy-url': proxy,
+    };
     const file = join(folder, `kubeconfig-${randomBytes(4).toString('hex')}`);
     const config = {
       apiVersion: 'v1',
       kind: 'Config',
-      clusters: [
-        { name: 'test', cluster: { server: `https://127.0.0.1:${viaPort}`, 'certificate-authority': certificate } },
-      ],
+      clusters: [{ name: 'test', cluster }],
       users: [{ name: 'test', user: { token } }],
       contexts: [{ name: 'test', context: { cluster: 'test', user: 'test', namespace } }],
       'current-context': 'test',

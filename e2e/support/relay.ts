@@ -5,6 +5,7 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 export async function startRelay(targetPort: number) {
   const sockets = new Set<Socket>();
   let state: 'open' | 'cut' | 'hung' = 'open';
+  let bytesSent = 0;
   const keep = (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket)));
   const server = createServer((near) => {
     if (state === 'cut') return void near.destroy();
@@ -17,6 +18,7 @@ export async function startRelay(targetPort: number) {
       keep(socket.on('error', () => other.destroy()));
       socket.pipe(other);
     }
+    near.on('data', ({ length }) => (bytesSent += length));
   });
   const listen = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
   await listen(0);
@@ -35,6 +37,8 @@ export async function startRelay(targetPort: number) {
   }
   return {
     port,
+    /** What clients have sent through it so far. */
+    bytesSent: () => bytesSent,
     /** Closes every connection, and each new one as it arrives. */
     cut,
     /** Stops listening, so that new connections are refused. */

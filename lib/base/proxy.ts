@@ -66,6 +66,18 @@ export function proxyOptions(url: URL, environment: Environment) {
   return { httpProxy: proxy, httpsProxy: '', noProxy, proxyTunnel: false } satisfies EnvHttpProxyAgent.Options;
 }
 
+/** The proxy for a client that is not undici. As in kubectl, HTTP_PROXY is not used for an https address. */
+export function proxyUrlFor(url: URL, environment: Environment): string | undefined {
+  const noProxy = readVariable(environment, 'NO_PROXY').value.toLowerCase();
+  const port = url.port || (url.protocol === 'https:' ? '443' : '80');
+  const isListed = noProxy.split(/[\s,]+/).some((entry) => {
+    const domain = `.${entry.replace(/^\*?\./, '')}`;
+    return entry === '*' || [`.${url.hostname}`, `.${url.hostname}:${port}`].some((name) => name.endsWith(domain));
+  });
+  if (isListed || isExempt(hostOf(url), noProxy)) return undefined;
+  return readProxyUrl(environment, url.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY') || undefined;
+}
+
 /** Kept so that connections are reused. */
 const dispatchers = new Map<string, Dispatcher>();
 

@@ -86,7 +86,10 @@ test('an autoscaler writes through scale', () => {
     objectRef: { ...objectRef, subresource: 'scale' },
     responseObject: { kind: 'Scale', spec },
   });
-  const steps = repeat(3, [['argocd', undefined, scale({ replicas: 2 })], ['hpa', undefined, scale({})]]);
+  const steps = repeat(3, [
+    ['argocd', undefined, scale({ replicas: 2 })],
+    ['hpa', undefined, scale({})],
+  ]);
   expect(read(events(steps)).writes.slice(0, 2)).toMatchObject([
     { field: 'spec.replicas', actor: 'hpa', from: '2', to: '0' },
     { actor: 'argocd', to: '2' },

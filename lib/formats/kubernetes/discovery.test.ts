@@ -47,7 +47,9 @@ describe('what is sent', () => {
     ['subjects', [{ name: 'private-a' }], [{ name: 'private-b' }]],
   ])('%s has digests', (field, a, b) => {
     const report = read(turns(field, between(a, b)));
-    expect(findingsOf(report)).toMatchObject([{ facet: field, evidence: { value: expect.stringMatching(/^\[hidden-/) } }]);
+    expect(findingsOf(report)).toMatchObject([
+      { facet: field, evidence: { value: expect.stringMatching(/^\[hidden-/) } },
+    ]);
     expect(JSON.stringify(report)).not.toMatch(/private|98765432/);
   });
 
@@ -64,12 +66,14 @@ describe('what is sent', () => {
   });
 
   test("Knative's service is not the Service of the same name", () => {
-    const types = [['v1', 'Service'], ['serving.knative.dev/v1', 'Service']];
+    const types = [
+      ['v1', 'Service'],
+      ['serving.knative.dev/v1', 'Service'],
+    ];
     const [plain, knative] = types.map((type) => turns('spec.size', between(1, 2), type));
-    expect(findingsOf(read(plain.flatMap((version, index) => [version, knative[index]]))).map(({ key }) => key)).toEqual([
-      'services/shop/web#spec.size',
-      'services.serving.knative.dev/shop/web#spec.size',
-    ]);
+    expect(
+      findingsOf(read(plain.flatMap((version, index) => [version, knative[index]]))).map(({ key }) => key),
+    ).toEqual(['services/shop/web#spec.size', 'services.serving.knative.dev/shop/web#spec.size']);
   });
 });
 
@@ -79,16 +83,47 @@ test.each([
   ['a heartbeat', 'metadata.annotations.seen', [1, 2, 3, 4].flatMap((n) => between(`a${n}`, `b${n}`).slice(0, 2))],
   ['an election', 'metadata.annotations["control-plane.alpha.kubernetes.io/leader"]', between('a', 'b')],
   ['a rollout', 'spec.image', [1, 2, 3, 4, 5].map((n) => ['ci', `v${n}`])],
-  ['a rollback', 'spec.image', [['ci', 'v1'], ['ci', 'v2'], ['kubectl', 'v1'], ['ci', 'v3']]],
-  ['one autoscaler', 'spec.replicas', repeat(15, [[HPA, 2], [HPA, 8]])],
-  ['KEDA going to zero and back', 'spec.replicas', repeat(5, [['keda', 1], [HPA, 4], ['keda', 0]])],
+  [
+    'a rollback',
+    'spec.image',
+    [
+      ['ci', 'v1'],
+      ['ci', 'v2'],
+      ['kubectl', 'v1'],
+      ['ci', 'v3'],
+    ],
+  ],
+  [
+    'one autoscaler',
+    'spec.replicas',
+    repeat(15, [
+      [HPA, 2],
+      [HPA, 8],
+    ]),
+  ],
+  [
+    'KEDA going to zero and back',
+    'spec.replicas',
+    repeat(5, [
+      ['keda', 1],
+      [HPA, 4],
+      ['keda', 0],
+    ]),
+  ],
   ['a cordon', 'spec.unschedulable', between(true, false), ['v1', 'Node']],
 ])('%s is not contested', (_, field, steps, type?) => {
   expect(read(turns(field, steps, type))).toMatchObject({ writes: [], states: [] });
 });
 
 test('objects that follow one another under one name do not add up to a fight', () => {
-  const lives = turns('spec.size', repeat(4, [['maker', 0], ['one', 1], ['other', 2]]));
+  const lives = turns(
+    'spec.size',
+    repeat(4, [
+      ['maker', 0],
+      ['one', 1],
+      ['other', 2],
+    ]),
+  );
   for (const [index, { metadata }] of lives.entries()) metadata.uid = String(Math.floor(index / 3));
   expect(read(lives).writes).toEqual([]);
 });
@@ -186,7 +221,8 @@ test('two autoscalers with one target are found in a snapshot, until one goes', 
 
 describe('an audit log of 40 alternating webhook updates', () => {
   const TYPE = ['admissionregistration.k8s.io/v1', 'MutatingWebhookConfiguration'];
-  const hook = (caBundle) => object({ webhooks: [{ name: 'a.example', clientConfig: { url: 'u', caBundle } }] }, [], TYPE);
+  const hook = (caBundle) =>
+    object({ webhooks: [{ name: 'a.example', clientConfig: { url: 'u', caBundle } }] }, [], TYPE);
   const path = '/webhooks/0/clientConfig/caBundle';
   const log = (bodyOf, resource = 'mutatingwebhookconfigurations') =>
     Array.from({ length: 40 }, (_, index) => ({
@@ -207,7 +243,8 @@ describe('an audit log of 40 alternating webhook updates', () => {
     ['merge patches', (value) => ({ verb: 'patch', requestObject: { webhooks: hook(value ?? null).webhooks } })],
     [
       'JSON patches and updates',
-      (value) => (value ? { verb: 'patch', requestObject: [{ op: 'add', path, value }] } : { requestObject: hook(value) }),
+      (value) =>
+        value ? { verb: 'patch', requestObject: [{ op: 'add', path, value }] } : { requestObject: hook(value) },
     ],
   ])('with %s', (_, bodyOf) => {
     const report = imported(kubernetesAudit, log(bodyOf));

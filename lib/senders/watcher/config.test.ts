@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderForTest } from '@/e2e/support/scoped';
+import { stubProxyVariables } from '@/lib/base/proxy.testkit';
 import { planIn } from './config';
 import { checkedIdentity } from './index';
 import { chooseKubeconfig, loadKubeconfig } from './kubeconfig';
@@ -67,4 +68,22 @@ test('a broken kubeconfig is described without quoting it', () => {
   expect(() => loadKubeconfig({ kubeconfig })).toThrow(/^(?![^]*hunter2).*not valid YAML/);
   writeFileSync(kubeconfig, 'clusters: []');
   expect(() => loadKubeconfig({ kubeconfig, context: 'prod' })).toThrow(/no cluster for the context prod/);
+});
+
+const PROXY = 'http://127.0.0.1:3128/';
+
+test.each([
+  [{ HTTPS_PROXY: PROXY }, {}, PROXY],
+  [{ HTTPS_PROXY: PROXY }, { 'proxy-url': 'http://127.0.0.1:1' }, 'http://127.0.0.1:1'],
+  [{ HTTPS_PROXY: PROXY }, { server: 'https://127.0.0.1:6443' }, undefined],
+  [{ HTTPS_PROXY: PROXY, NO_PROXY: 'a.test, .example.test' }, {}, undefined],
+  [{ HTTPS_PROXY: PROXY, NO_PROXY: 'api.example.test:6443' }, {}, undefined],
+  [{ HTTPS_PROXY: PROXY, NO_PROXY: 'ample.test,example.test:443' }, {}, PROXY],
+  [{ HTTP_PROXY: PROXY }, {}, undefined],
+])('with %j and %j the proxy to the cluster is %s', (variables, own, proxyUrl) => {
+  stubProxyVariables(variables);
+  const kubeconfig = join(folderForTest(), 'config');
+  const clusters = [{ name: 'c', cluster: { server: 'https://api.example.test:6443', ...own } }];
+  writeFileSync(kubeconfig, JSON.stringify({ clusters, contexts: [{ name: 'c', context: { cluster: 'c' } }] }));
+  expect(loadKubeconfig({ kubeconfig, context: 'c' }).getCurrentCluster().proxyUrl).toBe(proxyUrl);
 });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
+import { proxyUrlFor } from '@/lib/base/proxy';
 
 interface KubeconfigOptions {
   /** Files to merge, as in `KUBECONFIG`. */
@@ -51,7 +52,8 @@ export function loadKubeconfig({ kubeconfig, context }: KubeconfigOptions): Kube
     });
   }
   if (context) config.setCurrentContext(context);
-  if (!config.getCurrentCluster()) {
+  const cluster = config.getCurrentCluster();
+  if (!cluster) {
     const name = config.getCurrentContext();
     throw new Error(
       name
@@ -59,5 +61,8 @@ export function loadKubeconfig({ kubeconfig, context }: KubeconfigOptions): Kube
         : 'The kubeconfig has no current context. Give --context.',
     );
   }
+  // A pod's proxy is for the way out of the cluster, and cannot reach the API server's inner address.
+  if (source !== 'in-cluster' && !cluster.proxyUrl && URL.canParse(cluster.server))
+    Object.assign(cluster, { proxyUrl: proxyUrlFor(new URL(cluster.server), process.env) });
   return config;
 }
