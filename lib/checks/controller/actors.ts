@@ -31,7 +31,7 @@ function ownersOf(field: string): ActorKind[] {
   return field.endsWith('caBundle') ? ['ca-injector'] : [];
 }
 
-export function kindOfActor(actor: string, writes: Fight['writes']): ActorKind {
+export function kindOfActor(actor: string, writes: { actor: string; client?: string | null }[]): ActorKind {
   if (actor === UNKNOWN_ACTOR) return 'unknown';
   const client = writes.findLast((write) => write.actor === actor)?.client;
   const names = (client ? [actor, client] : [actor]).map((name) => name.toLowerCase());

@@ -137,7 +137,7 @@ test('a slow rival is found however busy the autoscaler is between its turns', (
 describe('a removed field', () => {
   const BUNDLE = ['config', 'caBundle'];
   /** The maker owns the field's neighbour. `removedAgo` is its time after each removal. */
-  const stripped = (maker, injector, removedAgo = (_: number) => 60) =>
+  const stripped = (maker, injector, removedAgo: (index: number) => number = () => 60) =>
     [0, 1, 2, 3].flatMap((round) => {
       const made = (index) => owns(maker, ['config', 'url'], { ago: removedAgo(index) });
       return [
