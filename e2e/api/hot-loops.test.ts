@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { condition, FIGHT, hotLoopError, KEY, repeat, state, writes } from '@/lib/checks/controller/controller.testkit';
-import { selectionsIn } from '@/lib/senders/watcher/config';
+import { planIn } from '@/lib/senders/watcher/config';
 import { newSubject } from '../support/watcher';
 
 const manual = readFileSync(new URL('../../docs/hot-loops.md', import.meta.url), 'utf8');
@@ -39,7 +39,7 @@ test("the manual's ten lines report a fight", async () => {
 
 test("the manual's config is valid", () => {
   expect(
-    selectionsIn(Buffer.from(codeInManual('yaml')))
+    planIn(Buffer.from(codeInManual('yaml')))
       .at(-1)
       .fieldsOf(),
   ).toHaveLength(3);

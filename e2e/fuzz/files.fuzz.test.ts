@@ -15,7 +15,7 @@ import { parsePath, pointerTo, valueAt } from '@/lib/formats/kubernetes/path';
 import { readYamlDocuments } from '@/lib/formats/read/yaml';
 import { scanPins } from '@/lib/senders/pins';
 import { readPinConfig } from '@/lib/senders/pins/config';
-import { selectionsIn } from '@/lib/senders/watcher/config';
+import { planIn } from '@/lib/senders/watcher/config';
 import { damagedFile, damagedText } from './mutate.testkit';
 import { fuzz } from './run.testkit';
 import { fixture, textAndValue } from './samples.testkit';
@@ -81,7 +81,7 @@ fuzz("the pin scanner's config", yamlFile([PIN_CONFIG]), readPinConfig, { refusa
 const PATHS = ['.spec.containers[name=app].ports[0]', `metadata.labels["a.b/c"]['d']`];
 const WATCH = { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'n', name: 'web', fields: PATHS };
 const WATCHER_CONFIG = { openshift: false, allOperators: true, watch: [WATCH] };
-fuzz("the watcher's config", yamlFile([WATCHER_CONFIG]), selectionsIn, { refusals: [Error, ...refusals] });
+fuzz("the watcher's config", yamlFile([WATCHER_CONFIG]), planIn, { refusals: [Error, ...refusals] });
 
 const OBJECT = { spec: { containers: [{ name: 'app', ports: [80] }] }, metadata: { labels: { 'a.b/c': 'x' } } };
 fuzz('a field path', damagedText(PATHS), (text) => {
