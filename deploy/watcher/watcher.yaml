@@ -151,8 +151,8 @@ spec:
               valueFrom:
                 secretKeyRef: { name: bootwatch-watcher, key: token }
           resources:
-            requests: { cpu: 20m, memory: 200Mi }
-            limits: { memory: 400Mi }
+            requests: { cpu: 20m, memory: 160Mi }
+            limits: { memory: 320Mi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -37,12 +37,10 @@ test("the manual's ten lines report a fight", async () => {
   expect(await findings()).toMatchObject([{ key: KEY, severity: 'warning' }]);
 });
 
-test("the manual's config is valid", () => {
-  expect(
-    planIn(Buffer.from(codeInManual('yaml')))
-      .at(-1)
-      .fieldsOf(),
-  ).toHaveLength(3);
+test("the manual's configs are valid", () => {
+  const [wide, own] = [...manual.matchAll(/```yaml\n([^]*?)```/g)].map(([, code]) => planIn(Buffer.from(code)));
+  expect([wide.allKinds, own.allKinds]).toEqual([true, false]);
+  expect(own.selections.find(({ namespace }) => namespace === 'shop').fieldsOf()).toHaveLength(2);
 });
 
 test('a fight keeps one finding from its warning, through a resolution, to its return', async () => {
