@@ -23,6 +23,7 @@ test.each([
   [['*'], true, []],
   [undefined, true, []],
   [['*', 'spec.paused'], true, ['spec.paused']],
+  [['spec.rules[host=*.example.com]'], false, ['spec.rules[host=*.example.com]']],
   [['spec.paused'], false, ['spec.paused']],
 ])('the fields %j', (fields, discovers, listed) => {
   const own = read(entry({ fields })).find(({ kind }) => kind === 'Deployment');

@@ -45,7 +45,7 @@ const field = z
       context.addIssue('must be a path, such as spec.replicas or spec.containers[name=app].image');
     if (
       name !== EVERY_FIELD &&
-      path.some((step) => (typeof step === 'object' ? step.value : String(step)).includes('*'))
+      path.some((step) => (typeof step === 'object' ? step.value === '*' : String(step).includes('*')))
     )
       context.addIssue('must not hold a wildcard. To compare every field, list "*" by itself');
     if (first === 'status' || (first === 'metadata' && !WRITABLE_METADATA.includes(String(second)))) {

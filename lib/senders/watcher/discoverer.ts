@@ -12,34 +12,34 @@ import type { Source } from './source';
 /** Long enough for a fight to end on the field's real value. After that, `compared` stands in for it. */
 const STATES_SENT_FOR_MS = 3 * HOUR_MS;
 
-export type Discoveries = Pick<ControllerReport, 'compared' | 'sharedTargets'> & { states: ControllerState[] };
+type Discoveries = Pick<ControllerReport, 'compared' | 'sharedTargets'> & { states: ControllerState[] };
 
 type Type = Pick<Selection, 'apiVersion' | 'kind'>;
 
 const isSameKind = (one: Type, other: Type) =>
   one.kind.toLowerCase() === other.kind.toLowerCase() && groupOf(one.apiVersion) === groupOf(other.apiVersion);
 
-const selects = (selection: Selection, { metadata, ...type }: KubeObject) =>
+const selects = (selection: Selection, { metadata, apiVersion, kind }: KubeObject) =>
   (!selection.name || selection.name === metadata.name) &&
   (!selection.namespace || !metadata.namespace || selection.namespace === metadata.namespace) &&
-  isSameKind(selection, type);
+  isSameKind(selection, { apiVersion, kind });
 
 /** Discovery across the watcher's sources. Several may select one object, but each field is reported once. */
 export class Discoverer {
   private readonly contests = new Contests(true);
   private readonly autoscalers = new Autoscalers();
   private readonly discoveries = new WeakMap<Selection, Discovery>();
-  private readonly configured: Selection[];
 
   constructor(
-    selections: Selection[],
+    private readonly sources: () => Source[],
     private readonly clock: WriteClock,
-  ) {
-    this.configured = selections.filter(({ isOptional }) => !isOptional);
-  }
+  ) {}
 
   observe(selection: Selection, object: KubeObject, resource: string) {
-    const selecting = this.configured.filter((each) => selects(each, object));
+    // What the config asks for comes before the default kinds.
+    const selecting = this.sources()
+      .filter((each) => !each.selection.isOptional && each.status !== 'absent' && selects(each.selection, object))
+      .map((each) => each.selection);
     const first = selecting.find(({ discovers }) => discovers) ?? selection;
     if (!selection.discovers || first !== selection) return { writes: [], hasNewTarget: false };
     const discovery = this.discoveries.get(selection) ?? new Discovery(this.clock, this.contests);
@@ -59,7 +59,8 @@ export class Discoverer {
   }
 
   /** It speaks only for the kinds whose watches are all up to date. */
-  summary(sources: Source[]): Discoveries {
+  summary(): Discoveries {
+    const sources = this.sources();
     const behind = sources.filter(({ status }) => status === 'broken' || status === 'starting');
     const compared = sources
       .filter(({ selection, status }) => selection.discovers && status === 'current')

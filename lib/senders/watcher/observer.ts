@@ -42,7 +42,7 @@ export class Observer {
   /** Something has changed that concerns every state. */
   needsFullSnapshot = true;
   private followed: Followed[];
-  private readonly discoverer: Discoverer;
+  private readonly discoverer = new Discoverer(() => this.sources, liveClock);
   private readonly limitLists = pLimit(LISTS_AT_ONCE);
   private snapshots = 0;
   private kinds: { status: 'awaited' | 'listed'; problem?: string } = { status: 'listed' };
@@ -52,7 +52,6 @@ export class Observer {
     private readonly api: KubeApi,
     private readonly log: (line: string) => void,
   ) {
-    this.discoverer = new Discoverer(selections, liveClock);
     this.followed = selections.map((selection) => this.follow(selection));
   }
 
@@ -107,7 +106,7 @@ export class Observer {
     });
     if (!isFull) return { states, conditions: [] };
     const isSummaryDue = ++this.snapshots % SNAPSHOTS_PER_SUMMARY === 0 || this.needsFullSnapshot;
-    const summary = isSummaryDue ? this.discoverer.summary(this.sources) : undefined;
+    const summary = isSummaryDue ? this.discoverer.summary() : undefined;
     const fields = { ...summary, states: [...(summary?.states ?? []), ...states] };
     this.needsFullSnapshot = false;
     const ownHealth = this.ownHealth(graceMs);
