@@ -1,4 +1,6 @@
+import type { EditedKind } from '@/components/conflicts/edit-conflict';
 import { hoursFromNow, toLocalInput } from '@/components/ui/deadline-field';
+import { exactTime } from '@/components/ui/time';
 import type { Entry, Match } from '@/lib/contract/allowlist';
 import { toConditions } from './conditions';
 
@@ -15,11 +17,13 @@ export const draftOf = (match: Match, entry?: Entry) => ({
 
 export type Draft = ReturnType<typeof draftOf>;
 
-/** Their version, with the fields in which `mine` has left `base`. */
-export function mergeDraft(mine: Draft, base: Entry, theirs: Entry): Draft {
-  const untouched = draftOf(base.match, base);
-  const changed = Object.entries(mine).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(untouched[name as keyof Draft]),
-  );
-  return { ...draftOf(theirs.match, theirs), ...Object.fromEntries(changed) };
-}
+export const ENTRY: EditedKind = {
+  noun: 'entry',
+  action: 'allowlist.update',
+  fields: {
+    reason: { label: 'Reason', isProse: true },
+    owner: { label: 'Owner' },
+    link: { label: 'Link' },
+    expiresAt: { label: 'Expiry', show: (value) => (value ? exactTime(value) : 'Never') },
+  },
+};

@@ -1,22 +1,22 @@
-import { useState, type ChangeEvent } from 'react';
-import { toast } from 'sonner';
+import type { ChangeEvent } from 'react';
 import { useMutation } from '@tanstack/react-query';
-import { createEntry, updateEntry, useEntry } from '@/components/api/allowlist';
+import { useEntry } from '@/components/api/allowlist';
 import { fieldError, hasStatus } from '@/components/api/http';
+import { EditConflict, problemOfEdit } from '@/components/conflicts/edit-conflict';
+import { useEdit } from '@/components/conflicts/use-edit';
 import { DeadlineField, fromLocalInput, toLocalInput } from '@/components/ui/deadline-field';
 import { Dialog } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
 import { Field, Input, TextArea } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
-import { plural } from '@/lib/base/text/wording';
 import type { Entry, Match } from '@/lib/contract/allowlist';
 import { toMatch } from './conditions';
-import { draftOf, EXPIRY_SHORTCUTS, mergeDraft, type Draft } from './draft';
-import { EntryConflict } from './entry-conflict';
+import { draftOf, ENTRY, EXPIRY_SHORTCUTS, type Draft } from './draft';
+import { useEntryChanges } from './entry-changes';
 import { MatchEditor } from './match-editor';
 import { MatchPreview } from './match-preview';
 
-async function save(draft: Draft, over: Entry | undefined) {
+async function save(changes: ReturnType<typeof useEntryChanges>, draft: Draft, over: Entry | undefined) {
   const result = toMatch(draft.conditions);
   if (result.problem !== undefined) throw new Error(result.problem);
   const input = {
@@ -26,36 +26,32 @@ async function save(draft: Draft, over: Entry | undefined) {
     link: draft.link.trim() || null,
   };
   const expiresAt = fromLocalInput(draft.expiresAt);
-  if (!over) return createEntry({ ...input, expiresAt });
+  if (!over) return changes.create({ ...input, expiresAt });
   // An expiry that was left alone is not sent: it has seconds that the form lacks, and may be in the past.
   const expiryChanged = draft.expiresAt !== toLocalInput(over.expiresAt);
-  return updateEntry(over.id, { ...input, ...(expiryChanged && { expiresAt }), version: over.version });
+  return changes.edit(over, { ...input, ...(expiryChanged && { expiresAt }) });
 }
-
-export type OnSaved = (saved: Entry, message: string) => void;
 
 export interface EntryToEdit {
   match: Match;
   /** Left out for a new entry. */
   entry?: Entry;
-  /** Announces the save in the dialog's stead. */
-  onSaved?: OnSaved;
 }
 
-export function EntryDialog({ match, entry: opened, onSaved, onClose }: EntryToEdit & { onClose: () => void }) {
-  const [entry, setEntry] = useState(opened);
-  const [draft, setDraft] = useState(() => draftOf(match, entry));
-  const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
+export function EntryDialog({ match, entry: opened, onClose }: EntryToEdit & { onClose: () => void }) {
+  const edit = useEdit(`entry ${opened?.id ?? JSON.stringify(match)}`, opened, (entry) =>
+    draftOf(entry?.match ?? match, entry),
+  );
+  const { base: entry, values: draft, change } = edit;
+  const changes = useEntryChanges();
   const bind = (name: 'reason' | 'owner' | 'link') => ({
     value: draft[name],
     onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => change({ [name]: target.value }),
   });
   const { mutate, reset, error, isPending } = useMutation({
-    mutationFn: (over: Entry | undefined) => save(draft, over),
-    onSuccess(saved) {
-      const message = `Saved. The entry covers ${plural(saved.matches, 'open finding')}.`;
-      if (onSaved) onSaved(saved, message);
-      else toast(message);
+    mutationFn: (over: Entry | undefined) => save(changes, draft, over),
+    onSuccess() {
+      edit.draft.discard();
       onClose();
     },
   });
@@ -64,12 +60,6 @@ export function EntryDialog({ match, entry: opened, onSaved, onClose }: EntryToE
   const latest = useEntry(entry?.id);
   const isDeleted = hasStatus(latest.error, 404);
   const theirs = entry && latest.data && latest.data.version > entry.version && !isPending ? latest.data : undefined;
-
-  function continueFrom(base: Entry, next: Draft) {
-    setEntry(base);
-    setDraft(next);
-    reset();
-  }
 
   return (
     <Dialog
@@ -81,7 +71,8 @@ export function EntryDialog({ match, entry: opened, onSaved, onClose }: EntryToE
       <DialogForm
         action="Save entry"
         isPending={isPending}
-        problem={hasStatus(error, 409) ? 'Not saved: first choose what to do about their change.' : error?.message}
+        problem={problemOfEdit(error)}
+        draft={edit.draft}
         onSubmit={() => mutate(isDeleted ? undefined : entry)}
       >
         {entry?.source && !isDeleted && (
@@ -129,12 +120,13 @@ export function EntryDialog({ match, entry: opened, onSaved, onClose }: EntryToE
             new one from what is here.
           </Notice>
         )}
-        {entry && theirs && !isDeleted && (
-          <EntryConflict
-            base={entry}
+        {theirs && !isDeleted && (
+          <EditConflict
+            key={theirs.version}
+            kind={ENTRY}
+            edit={edit}
             theirs={theirs}
-            onMerge={() => continueFrom(theirs, mergeDraft(draft, entry, theirs))}
-            onTakeTheirs={() => continueFrom(theirs, draftOf(theirs.match, theirs))}
+            onResolved={reset}
             onOverwrite={() => mutate(theirs)}
           />
         )}

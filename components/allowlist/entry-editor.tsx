@@ -1,18 +1,24 @@
 'use client';
 
-import { createContext, use, useState, type ReactNode } from 'react';
+import { usePathname } from 'next/navigation';
+import { createContext, use, type ReactNode } from 'react';
+import { useDraft } from '@/components/ui/use-draft';
 import type { Entry, Match } from '@/lib/contract/allowlist';
-import { EntryDialog, type EntryToEdit, type OnSaved } from './entry-dialog';
+import { EntryDialog, type EntryToEdit } from './entry-dialog';
 
 const OpenEditor = createContext<((target: EntryToEdit) => void) | null>(null);
 
-/** Holds the dialog above every screen, so that it outlives the row that opened it when a refresh removes that row. */
+/**
+ * Holds the dialog above every screen, so that it outlives the row that opened it when a refresh removes that row. It
+ * opens again on the same page after a reload or a new sign-in.
+ */
 export function EntryEditorProvider({ children }: { children: ReactNode }) {
-  const [target, setTarget] = useState<EntryToEdit | null>(null);
+  const path = usePathname();
+  const open = useDraft<{ path: string; target: EntryToEdit } | null>('open entry', () => null);
   return (
-    <OpenEditor value={setTarget}>
+    <OpenEditor value={(target) => open.set({ path, target })}>
       {children}
-      {target && <EntryDialog {...target} onClose={() => setTarget(null)} />}
+      {open.value?.path === path && <EntryDialog {...open.value.target} onClose={open.discard} />}
     </OpenEditor>
   );
 }
@@ -21,7 +27,7 @@ export function useEntryEditor() {
   const open = use(OpenEditor);
   if (!open) throw new Error('useEntryEditor needs an EntryEditorProvider above it.');
   return {
-    create: (match: Match = {}, onSaved?: OnSaved) => open({ match, onSaved }),
+    create: (match: Match = {}) => open({ match }),
     edit: (entry: Entry) => open({ match: entry.match, entry }),
   };
 }

@@ -6,19 +6,20 @@ import { describeMatch } from '@/lib/contract/match';
 /** A file's diff has no `source`. */
 type Terms = EntryTerms & { source?: string | null };
 
-const FIELDS: Record<string, (terms: Terms) => string | null | undefined> = {
-  Match: ({ match }) => describeMatch(Object.fromEntries(Object.entries(match).sort())),
-  Reason: ({ reason }) => reason,
-  Owner: ({ owner }) => owner,
-  Link: ({ link }) => link,
-  Expiry: ({ expiresAt }) => (expiresAt ? exactTime(expiresAt) : 'Never'),
-  File: ({ source }) => source,
-};
+export const describeTerms = ({ match, reason, owner, link, expiresAt, source }: Terms) => ({
+  Match: describeMatch(Object.fromEntries(Object.entries(match).sort())),
+  Reason: reason,
+  Owner: owner || 'none',
+  Link: link || 'none',
+  Expiry: expiresAt ? exactTime(expiresAt) : 'Never',
+  File: source || 'none',
+});
 
 /** The fields that differ, or without `before` all of them. */
 export function TermChanges({ before, after }: { before?: Terms | null; after: Terms }) {
-  const changes = Object.entries(FIELDS)
-    .map(([name, textOf]) => ({ name, was: (before && textOf(before)) || 'none', is: textOf(after) || 'none' }))
+  const earlier: Record<string, string> = before ? describeTerms(before) : {};
+  const changes = Object.entries(describeTerms(after))
+    .map(([name, is]) => ({ name, was: earlier[name] ?? 'none', is }))
     .filter(({ was, is }) => was !== is);
   if (changes.length === 0) return <p className="text-muted">No field changed.</p>;
   return (

@@ -1,7 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
+import { forgetAllKept } from '@/components/ui/tab-storage';
 import type { Caller } from '@/lib/contract/access';
 import type { SetupState } from '@/lib/contract/people';
 import { get, request } from './http';
+import { beginAction } from './last-action';
 import { POLL_MS } from './query-client';
 
 export const useMe = () =>
@@ -44,8 +46,10 @@ export const useHasPassword = ({ kind }: Caller) =>
     refetchInterval: ({ state }) => (state.data ? false : POLL_MS),
   }).data?.isSet ?? false;
 
-export const changePassword = (passwords: { currentPassword: string; newPassword: string }) =>
-  request('POST', '/api/auth/password', passwords);
+export function changePassword(passwords: { currentPassword: string; newPassword: string }) {
+  beginAction();
+  return request('POST', '/api/auth/password', passwords);
+}
 
 export const signInToDemo = () => request('POST', '/api/auth/demo', {});
 
@@ -69,4 +73,5 @@ export async function signIn(credentials: { email: string; password: string }) {
 export async function signOut() {
   const { createAuthClient } = await loadAuth();
   throwRefusal(await createAuthClient().signOut());
+  forgetAllKept();
 }

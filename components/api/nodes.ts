@@ -5,7 +5,7 @@ import type { Match } from '@/lib/contract/match/schema';
 import type { BootHealth, NodeDetail, NodePage, RetirePreview } from '@/lib/contract/nodes';
 import type { Page } from '@/lib/contract/page';
 import type { MoveInput, Reach } from '@/lib/contract/subjects';
-import { get, hasStatus, send } from './http';
+import { ask, get, hasStatus, send } from './http';
 import { usePagedQuery } from './paging';
 
 const WAITING_POLL_MS = 2000;
@@ -29,7 +29,7 @@ export const useNode = (subject: string, scope: string | null) =>
 export const useRetirePreview = (match: Match | undefined) =>
   useQuery({
     queryKey: ['/subjects/retire/preview', match],
-    queryFn: () => send<RetirePreview>('POST', '/subjects/retire/preview', { match }),
+    queryFn: () => ask<RetirePreview>('/subjects/retire/preview', { match }),
     enabled: match !== undefined,
     gcTime: 0,
   });

@@ -1,4 +1,8 @@
+import { useState } from 'react';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { changeSeen, comparing } from '@/components/conflicts/change-seen';
+import { describeDestination } from '@/components/settings/notifications/wording';
+import { href } from '@/components/ui/href';
 import type {
   Delivery,
   Destination,
@@ -31,8 +35,28 @@ export const useSaveDestination = (id?: string) =>
     gcTime: 0,
   });
 
-export const useDeleteDestination = (id: string) =>
-  useMutation({ mutationFn: () => send('DELETE', `${DESTINATIONS}/${id}`) });
+export const usePauseDestination = (seen: Destination) =>
+  useMutation({
+    mutationFn: (paused: boolean) =>
+      changeSeen(
+        seen,
+        ({ id, version }) => send('PATCH', `${DESTINATIONS}/${id}`, { paused, version }),
+        comparing(
+          describeDestination,
+          { State: describeDestination({ ...seen, paused }).State },
+          `${paused ? 'Pause' : 'Resume'} it anyway`,
+        ),
+      ),
+  });
+
+/** For a dialog. It deletes the destination as it was when the dialog opened. */
+export function useDeleteDestination(destination: Destination) {
+  const [seen] = useState(destination);
+  const remove = ({ id, version }: Destination) => send('DELETE', href(`${DESTINATIONS}/${id}`, { version }));
+  return useMutation({
+    mutationFn: () => changeSeen(seen, remove, comparing(describeDestination, 'Deleted', 'Delete it anyway')),
+  });
+}
 
 export const useTestDestination = (id: string) =>
   useMutation({ mutationFn: () => send<Delivery>('POST', `${DESTINATIONS}/${id}/test`) });

@@ -1,25 +1,12 @@
-import { useSyncExternalStore } from 'react';
+import { createStore } from '@/components/ui/store';
 
-const counts = { all: 0, besidesTriage: 0 };
-const listeners = new Set<() => void>();
+const counts = { all: createStore(0), besidesTriage: createStore(0) };
 
 export const TRIAGE_KEY = 'triage';
 
 /** Called once the lists show a change that was made in this tab. */
 export function countOwnChange(isTriage: boolean) {
-  counts.all++;
-  if (!isTriage) counts.besidesTriage++;
-  listeners.forEach((notify) => notify());
+  for (const count of isTriage ? [counts.all] : Object.values(counts)) count.set(count.get() + 1);
 }
 
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
-}
-
-export const useOwnChanges = (which: keyof typeof counts) =>
-  useSyncExternalStore(
-    subscribe,
-    () => counts[which],
-    () => 0,
-  );
+export const useOwnChanges = (which: keyof typeof counts) => counts[which].useValue();

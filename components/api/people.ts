@@ -1,4 +1,6 @@
+import { useState } from 'react';
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { changeSeen, comparing } from '@/components/conflicts/change-seen';
 import type { TokenEffects } from '@/lib/contract/access';
 import type { Page } from '@/lib/contract/page';
 import type {
@@ -9,18 +11,33 @@ import type {
   User,
   UserChange,
 } from '@/lib/contract/people';
-import { send } from './http';
+import { ask, send } from './http';
 import { usePagedQuery } from './paging';
 
 export const useUsers = () => usePagedQuery<Page<User>>('/users');
 
-export const useChangeUser = ({ id }: User) =>
-  useMutation({ mutationFn: (change: UserChange) => send<User>('PATCH', `/users/${id}`, change) });
+const describeUser = ({ role, disabled }: UserChange | User) => ({
+  ...(role && { Role: role }),
+  ...(disabled !== undefined && { Access: disabled ? 'Disabled' : 'Enabled' }),
+});
+
+/** For a dialog. It changes the person as they were when it opened. */
+export function useChangeUser(user: User) {
+  const [seen] = useState(user);
+  return useMutation({
+    mutationFn: (change: UserChange) =>
+      changeSeen(
+        seen,
+        ({ id, version }) => send<User>('PATCH', `/users/${id}`, { ...change, version }),
+        comparing<User>(describeUser, describeUser(change)),
+      ),
+  });
+}
 
 export const useChangePreview = ({ id }: User, change: UserChange) =>
   useQuery({
     queryKey: ['/users', id, 'preview', change],
-    queryFn: () => send<TokenEffects>('POST', `/users/${id}/preview`, change),
+    queryFn: () => ask<TokenEffects>(`/users/${id}/preview`, change),
     gcTime: 0,
   });
 
@@ -30,11 +47,19 @@ export const useWithdrawInvitation = ({ id }: Invitation) =>
   useMutation({ mutationFn: () => send('DELETE', `/invitations/${id}`) });
 
 // The next two answers hold a secret, so they are dropped from the cache when their dialog closes.
-export const useInvite = () =>
-  useMutation({
-    mutationFn: (input: InvitationInput) => send<CreatedInvitation>('POST', '/invitations', input),
-    gcTime: 0,
-  });
+export function useInvite() {
+  const [listed] = useState(useInvitations().query.data?.items);
+  function invite(input: InvitationInput) {
+    type Replaced = Partial<Invitation>;
+    const describe = ({ role = '', createdBy = '' }: Replaced) => ({ Role: role, 'Invited by': createdBy });
+    return changeSeen<Replaced, CreatedInvitation>(
+      listed?.find(({ email }) => email === input.email.trim().toLowerCase()) ?? {},
+      ({ version = 0 }) => send('POST', '/invitations', { ...input, version }),
+      comparing(describe, { Role: input.role, 'Invited by': 'You' }, 'Replace their link with mine'),
+    );
+  }
+  return useMutation({ mutationFn: invite, gcTime: 0 });
+}
 
 export const useCreateResetLink = ({ id }: User) =>
   useMutation({ mutationFn: () => send<OneTimeLink>('POST', `/users/${id}/reset-link`), gcTime: 0 });

@@ -46,6 +46,12 @@ test('a restore revives no access and sends nothing until an admin confirms it',
     return api.answer(201, 'POST', DESTINATIONS, { body });
   };
   const [, , dropped] = [await addHook('on', false), await addHook('off', true), await addHook('dropped', false)];
+  const keyed = (cookie) => ({
+    token: null,
+    headers: { cookie, 'idempotency-key': 'before-the-backup' },
+    body: { match: { check: 'drift.*' }, reason: 'known' },
+  });
+  await api.answer(201, 'POST', '/allowlist', keyed(cookie));
   const file = join(folderForTest(), 'backup.gz');
   await bootwatch(['backup', '--remote', file], { env: { BOOTWATCH_URL: old.url, BOOTWATCH_TOKEN: old.adminToken } });
   const [{ token: session }] = await old.sql('SELECT token FROM sessions');
@@ -88,6 +94,7 @@ test('a restore revives no access and sends nothing until an admin confirms it',
   expect([receiver.requests, await api.items('/notifications/deliveries')]).toEqual([[], []]);
 
   const admin = as(cookieOf(await signIn(server)));
+  await api.answer(410, 'POST', '/allowlist', keyed(admin.headers.cookie));
   await api.answer(204, 'DELETE', `/tokens/${revoked.id}`, admin);
   await api.answer(200, 'PATCH', `${DESTINATIONS}/${dropped.id}`, { body: { paused: true }, ...admin });
   await api.answer(204, 'POST', '/restore/confirm', admin);

@@ -54,7 +54,7 @@ test('an edit that crosses another is explained, and loses neither', async ({ pa
   await dialog.getByLabel('Reason').fill('Mine');
   await api.request('PATCH', `/allowlist/${id}`, { body: { reason: 'From a script' } });
   await dialog.getByRole('button', { name: 'Save entry' }).click();
-  await expect(dialog).toContainText(/Someone else changed this entry.*From a script/);
+  await expect(dialog).toContainText(/changed this entry.*From a script/);
   await expect(dialog.getByRole('alert')).toContainText('Not saved');
   await expect(dialog.getByLabel('Reason')).toHaveValue('Mine');
   await dialog.getByRole('button', { name: 'Replace theirs with mine' }).click();

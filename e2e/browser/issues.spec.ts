@@ -114,6 +114,7 @@ test('the overview and an issue load no more issues than they show, and evidence
   await expect(acknowledgeAll).toBeVisible();
   expect(Math.max(...limits)).toBe(10);
   await acknowledgeAll.click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Acknowledge' }).click();
   await expect(page.getByText('Acknowledged 15 issues.')).toBeVisible();
 
   await page

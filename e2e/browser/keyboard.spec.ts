@@ -43,7 +43,7 @@ test('a whole triage by keyboard alone', async ({ page, api, send, scope }) => {
   await press(page, 'a');
   await expect(page.getByText('No issues match')).toBeVisible();
   await press(page, 'z');
-  await expect(page.getByText('Undone.')).toBeVisible();
+  await expect(page.getByText(/^Undone: the ack of .* in five/)).toBeVisible();
   await expect(rows).toHaveText([/five/]);
 
   expect(await issuesByRegion(api, scope)).toMatchObject({

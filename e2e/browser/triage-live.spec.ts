@@ -100,7 +100,7 @@ test('a half-typed comment outlasts a live update, a server that is away and a l
   await expect(page.getByText('Affected: 2 nodes')).toBeVisible();
   await page.context().setOffline(true);
   await page.getByRole('button', { name: 'Add comment' }).click();
-  await expect(page.getByText('The comment was not added.')).toBeVisible();
+  await expect(page.getByText('it is safe to try again')).toBeVisible();
   await expect(page.getByText('The server is not answering')).toContainText(/from \d\d:\d\d:\d\d/);
   await page.context().setOffline(false);
   await page.goBack();

@@ -62,7 +62,7 @@ test('an ack shows before the server answers, and is rolled back with its reason
 
   await api.request('POST', '/subjects/retire', { body: { match: { scope, region: 'two' } } });
   letThrough();
-  await expect(page.getByText(/The ack was refused. Issue \d+ is resolved/)).toBeVisible();
+  await expect(page.getByText(/The ack was not saved. Issue \d+ is resolved/)).toBeVisible();
   await expect(rows.first()).toContainText('one');
   expect(await statusesOf(api, scope)).toEqual(['one open', 'three open', 'two resolved']);
 });
@@ -103,7 +103,13 @@ test('a fault in five regions is one action in the stream, on the overview and o
   await page.goto('/');
   const fault = page.getByRole('listitem').filter({ hasText: scope });
   await fault.getByRole('button', { name: 'Acknowledge all 5 regions' }).click();
+  await page.getByLabel('Note').fill('One ticket');
+  await page.getByRole('button', { name: '1 day' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Acknowledge' }).click();
+  await expect(page.getByRole('dialog')).toBeHidden();
   await expect(fault).toBeHidden();
+  for (const { ack } of Object.values(await issuesByRegion(api, scope)))
+    expect(ack).toMatchObject({ note: 'One ticket', until: expect.any(String) });
   await expectAckedAndUndo();
 
   await fault.getByRole('link', { name: /private IP/ }).click();
@@ -140,14 +146,14 @@ test('allowlisting is undone by its toast or by z, and a refusal gives its reaso
   for (const undo of [() => page.getByRole('button', { name: 'Undo' }).click(), () => press(page, 'z')]) {
     await allowlist();
     await undo();
-    await expect(page.getByText('Undone.')).toBeVisible();
+    await expect(page.getByText('Undone: the creation of the allowlist entry')).toBeVisible();
     await expect(page.getByRole('button', { name: 'Allowlist', exact: true })).toBeVisible();
     expect(await entries()).toEqual([]);
   }
   await allowlist();
   await api.request('DELETE', `/allowlist/${(await entries())[0].id}`);
   await press(page, 'z');
-  await expect(page.getByText(/The undo was refused\. .*entry/)).toBeVisible();
+  await expect(page.getByText(/Not undone: .*There is no allowlist entry/)).toBeVisible();
 });
 
 test('a selection that one entry cannot cover is split, and a match that reaches further says so', async ({

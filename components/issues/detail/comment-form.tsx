@@ -1,5 +1,6 @@
 import { MessageSquare } from 'lucide-react';
-import { useId, useState } from 'react';
+import { useId } from 'react';
+import { failureOf } from '@/components/api/http';
 import { useComment } from '@/components/api/issues';
 import { Hotkey } from '@/components/shell/keyboard/commands';
 import { KEYS } from '@/components/shell/keyboard/keys';
@@ -7,25 +8,16 @@ import { Button } from '@/components/ui/button';
 import { TextArea } from '@/components/ui/field';
 import { Form } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
-
-/** Unsent comments by issue id, so that a visit to another page does not lose them. */
-const drafts = new Map<string, string>();
+import { useDraft } from '@/components/ui/use-draft';
 
 export function CommentForm({ issueId }: { issueId: string }) {
   const id = useId();
-  const [text, setText] = useState(() => drafts.get(issueId) ?? '');
+  const { value: text, set: write, discard } = useDraft(`comment ${issueId}`, () => '');
   const { mutateAsync, error, isPending } = useComment(issueId);
-  function write(draft: string) {
-    drafts.set(issueId, draft);
-    setText(draft);
-  }
   function submit() {
     if (isPending || !text.trim()) return;
     // A refusal shows below, and the text stays.
-    mutateAsync(text).then(
-      () => write(''),
-      () => undefined,
-    );
+    mutateAsync(text).then(discard, () => undefined);
   }
   const focus = () => document.getElementById(id)?.focus();
   return (
@@ -45,7 +37,7 @@ export function CommentForm({ issueId }: { issueId: string }) {
           if (key === 'Escape') currentTarget.blur();
         }}
       />
-      {error && <Notice tone="critical">The comment was not added. {error.message}</Notice>}
+      {error && <Notice tone="critical">{failureOf('The comment was not added.', error)}</Notice>}
       <div className="flex items-center justify-end gap-3">
         <span className="text-xs text-muted max-lg:hidden">Ctrl or ⌘ with Enter sends</span>
         <Button small type="submit" disabled={!text.trim()}>

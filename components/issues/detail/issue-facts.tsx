@@ -1,6 +1,7 @@
+import type { ReactNode } from 'react';
 import { useMay } from '@/components/shell/permissions';
 import { Fact, Facts } from '@/components/ui/facts';
-import { href } from '@/components/ui/href';
+import { href, type Params } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
 import { Panel } from '@/components/ui/panel';
 import { platformName } from '@/components/ui/place';
@@ -12,19 +13,24 @@ import { TrendBars } from '../stream/trend-bars';
 import { hasReturned } from '../stream/wording';
 import { AssigneeActions } from './issue-actions';
 
+const FilterLink = ({ filters, children }: { filters: Params; children: ReactNode }) => (
+  <Link href={href('/issues', { ...filters, status: 'all' })} className="link">
+    <bdi>{children}</bdi>
+  </Link>
+);
+
 function FilterFact({ name, value, shown = value }: { name: string; value: string | null; shown?: string | null }) {
   if (!value || value === 'unknown') return null;
   return (
     <Fact name={name}>
-      <Link href={href('/issues', { [name.toLowerCase()]: value, status: 'all' })} className="link">
-        <bdi>{shown}</bdi>
-      </Link>
+      <FilterLink filters={{ [name.toLowerCase()]: value }}>{shown}</FilterLink>
     </Fact>
   );
 }
 
 /** `labels` are those of the finding that the page shows as evidence. */
 export function IssueFacts({ issue, labels = {} }: { issue: Issue; labels?: Labels }) {
+  const { check, cause } = issue;
   const others = Object.entries(labels).filter(([name]) => !['scope', 'platform', 'region'].includes(name));
   const labelLinks = others.map(([name, value]) => (
     <Link
@@ -38,9 +44,18 @@ export function IssueFacts({ issue, labels = {} }: { issue: Issue; labels?: Labe
   return (
     <Panel title="Details" padded>
       <Facts>
-        <Fact name="Assignee">{issue.assignee ?? <span className="text-muted">Nobody</span>}</Fact>
-        <FilterFact name="Check" value={issue.check} />
-        <FilterFact name="Cause" value={issue.cause} />
+        <Fact name="Check">
+          {/* A cause such as `unassigned` is a name within its check, and misleads as a word on its own. */}
+          <code className="text-xs">
+            <FilterLink filters={{ check }}>{check}</FilterLink>
+            {cause && (
+              <>
+                /<wbr />
+                <FilterLink filters={{ check, cause }}>{cause}</FilterLink>
+              </>
+            )}
+          </code>
+        </Fact>
         <FilterFact name="Subject" value={issue.subject} />
         <FilterFact name="Scope" value={issue.scope} />
         <FilterFact name="Platform" value={issue.platform} shown={platformName(issue.platform)} />
@@ -63,6 +78,7 @@ export function IssueFacts({ issue, labels = {} }: { issue: Issue; labels?: Labe
           <BothTimes at={issue.lastSeen} />
         </Fact>
         <Fact name="Resolved">{issue.resolvedAt && <BothTimes at={issue.resolvedAt} />}</Fact>
+        <Fact name="Assignee">{issue.assignee ?? <span className="text-muted">Nobody</span>}</Fact>
       </Facts>
       {useMay('triage') && <AssigneeActions issue={issue} />}
     </Panel>

@@ -1,7 +1,7 @@
 import { CommandButton, Hotkeys, type Command } from '@/components/shell/keyboard/commands';
+import { useUndoCommand } from '@/components/shell/undo';
 import { Kbd } from '@/components/ui/kbd';
 import { formatCount } from '@/lib/base/text/wording';
-import { useTriage } from '../triage/triage-provider';
 
 interface StreamToolbarProps {
   selected: number;
@@ -12,7 +12,7 @@ interface StreamToolbarProps {
 
 /** Always shown, at a fixed height, so that selecting a row does not shift the list. */
 export function StreamToolbar({ selected, selectable, onToggleAll, commands }: StreamToolbarProps) {
-  const { undo } = useTriage();
+  const undo = useUndoCommand();
   return (
     <div
       role="group"

@@ -4,8 +4,8 @@ import { DeadlineField, fromLocalInput, toLocalInput } from '@/components/ui/dea
 import { Dialog } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
 import { Field, TextArea } from '@/components/ui/field';
-import { formText } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
+import { useDraft } from '@/components/ui/use-draft';
 import { plural } from '@/lib/base/text/wording';
 import type { AckInput, Issue } from '@/lib/contract/issues';
 
@@ -13,7 +13,7 @@ const SHORTCUTS = { '4 hours': 4, '1 day': 24, '1 week': 7 * 24, None: null };
 
 interface AckDialogProps {
   issues: Issue[];
-  onSubmit: (input: AckInput) => Promise<unknown>;
+  onSubmit: (issues: Issue[], input: AckInput) => Promise<unknown>;
   onClose: () => void;
 }
 
@@ -21,7 +21,13 @@ interface AckDialogProps {
 export function AckDialog({ issues, onSubmit, onClose }: AckDialogProps) {
   const earlier = issues.length === 1 ? issues[0]?.ack : null;
   const replaced = issues.filter(({ ack }) => ack).length;
-  const [until, setUntil] = useState(toLocalInput(earlier?.until ?? null));
+  const draft = useDraft(`ack ${issues.map(({ id }) => id).sort()}`, () => ({
+    note: earlier?.note ?? '',
+    until: toLocalInput(earlier?.until ?? null),
+    // A draft that is opened again was typed without seeing any later ack.
+    versions: Object.fromEntries(issues.map(({ id, version }) => [id, version])),
+  }));
+  const { note, until, versions } = draft.value;
   const [{ error, isPending }, setState] = useState<{ error?: Error; isPending?: boolean }>({});
   return (
     <Dialog
@@ -33,19 +39,21 @@ export function AckDialog({ issues, onSubmit, onClose }: AckDialogProps) {
         action="Acknowledge"
         isPending={isPending}
         problem={error?.message}
-        onSubmit={(form) => {
-          const note = formText(form, 'note').trim() || null;
-          if (isPending) return;
+        draft={draft}
+        onSubmit={() => {
+          const seen = issues.map((issue) => ({ ...issue, version: versions[issue.id] ?? issue.version }));
           setState({ isPending: true });
-          onSubmit({ note, until: fromLocalInput(until) }).then(onClose, (error: Error) => setState({ error }));
+          onSubmit(seen, { note: note.trim() || null, until: fromLocalInput(until) })
+            .then(draft.discard)
+            .then(onClose, (error: Error) => setState({ error }));
         }}
       >
         <Field label="Note" error={fieldError(error, 'note')}>
           {(control) => (
             <TextArea
               {...control}
-              name="note"
-              defaultValue={earlier?.note ?? ''}
+              value={note}
+              onChange={({ target }) => draft.set({ ...draft.value, note: target.value })}
               onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {
                 if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
               }}
@@ -64,7 +72,7 @@ export function AckDialog({ issues, onSubmit, onClose }: AckDialogProps) {
           error={fieldError(error, 'until')}
           shortcuts={SHORTCUTS}
           value={until}
-          onChange={setUntil}
+          onChange={(until) => draft.set({ ...draft.value, until })}
         />
         {replaced > 0 && !earlier && <Notice>This replaces {plural(replaced, 'earlier ack')}.</Notice>}
       </DialogForm>

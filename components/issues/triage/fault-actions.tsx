@@ -1,4 +1,4 @@
-import { Eye, ShieldCheck } from 'lucide-react';
+import { Eye, NotebookPen, ShieldCheck } from 'lucide-react';
 import { toast } from 'sonner';
 import { get } from '@/components/api/http';
 import type { Command } from '@/components/shell/keyboard/commands';
@@ -48,12 +48,18 @@ export function faultCommands(triage: Triage, issue: Issue | undefined, onDecide
       }),
     },
     {
+      key: KEYS.noteFault,
+      label: 'With a note, in every region',
+      icon: NotebookPen,
+      ...on(isOpen, (issues) => triage.acknowledgeWithNote(issues, () => onDecided?.(issues))),
+    },
+    {
       key: KEYS.allowlistFault,
       label: 'Allowlist in every region',
       icon: ShieldCheck,
       ...on(isUnsettled, triage.allowlist),
     },
-  ] satisfies [Command, Command];
+  ] satisfies [Command, Command, Command];
 }
 
 interface FaultActionsProps {
@@ -66,7 +72,7 @@ interface FaultActionsProps {
 
 /** Acknowledges or allowlists one fault's issues in one action. Shows nothing to a viewer, or for a single region. */
 export function FaultActions({ issue, open, unsettled }: FaultActionsProps) {
-  const [acknowledge, allowlist] = faultCommands(useTriage(), issue);
+  const [, acknowledge, allowlist] = faultCommands(useTriage(), issue);
   if (!useMay('triage') || unsettled < 2) return null;
   return (
     <div className="relative flex flex-wrap gap-1.5">

@@ -1,5 +1,5 @@
 import { matchForIssue } from '@/components/allowlist/narrowest-match';
-import { get, send } from '@/components/api/http';
+import { ask, get } from '@/components/api/http';
 import { affectedNoun } from '@/lib/base/text/wording';
 import type { Preview } from '@/lib/contract/allowlist';
 import type { Finding } from '@/lib/contract/findings';
@@ -35,7 +35,7 @@ export async function planEntries(issues: Issue[]): Promise<PlannedEntry[]> {
     goesByPlace(issue, issues) ? { match: matchForIssue(issue, []), items: [issue] } : narrowest(issue),
   );
   const entries = mergeMatches(await Promise.all(each)).map(async ({ match, items }) => {
-    const preview = await send<Preview>('POST', '/allowlist/preview', { match });
+    const preview = await ask<Preview>('/allowlist/preview', { match });
     return { match, items, otherIssues: Math.max(0, preview.issues - items.length) };
   });
   return Promise.all(entries);

@@ -1,22 +1,19 @@
 'use client';
 
-import { Undo2 } from 'lucide-react';
 import { createContext, use, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { useEntryEditor } from '@/components/allowlist/entry-editor';
-import { Hotkey, type Command } from '@/components/shell/keyboard/commands';
-import { KEYS } from '@/components/shell/keyboard/keys';
+import { sayFailed } from '@/components/shell/undo';
 import type { Match } from '@/lib/contract/allowlist';
 import type { Issue } from '@/lib/contract/issues';
 import { AckDialog } from './ack-dialog';
 import { AssigneePicker } from './assignee-picker';
 import { EntriesDialog } from './entries-dialog';
 import { planEntries, type PlannedEntry } from './plan-entries';
-import { sayRefused, useDecisions } from './use-decisions';
+import { useDecisions } from './use-decisions';
 
 export interface Triage {
   me: string;
-  undo: Command;
   acknowledge: (issues: Issue[]) => void;
   acknowledgeWithNote: (issues: Issue[], onDone?: () => void) => void;
   unacknowledge: (issues: Issue[]) => void;
@@ -39,13 +36,12 @@ export function useTriage() {
   return triage;
 }
 
-/** Wraps every screen, so that a dialog outlives the row that opened it, and an undo outlives the page. */
+/** Wraps every screen, so that a dialog outlives the row that opened it. */
 export function TriageProvider({ children }: { children: ReactNode }) {
   const decisions = useDecisions();
-  const editor = useEntryEditor();
+  const allowlistMatch = useEntryEditor().create;
   const [asking, setAsking] = useState<Asking | null>(null);
   const close = () => setAsking(null);
-  const allowlistMatch = (match: Match) => editor.create(match, decisions.allowlisted);
 
   function offerEntries(entries: PlannedEntry[]) {
     const [first] = entries;
@@ -55,11 +51,10 @@ export function TriageProvider({ children }: { children: ReactNode }) {
 
   const triage: Triage = {
     me: decisions.me,
-    undo: { key: KEYS.undo, label: 'Undo', icon: Undo2, disabled: !decisions.canUndo, run: decisions.undo },
-    acknowledge: (issues) => void decisions.acknowledge(issues).catch((error) => sayRefused('The ack', error)),
+    acknowledge: (issues) => void decisions.acknowledge(issues).catch(sayFailed('The ack was not saved.')),
     acknowledgeWithNote: (issues, onDone) => setAsking({ for: 'note', issues, onDone }),
-    unacknowledge: (issues) => void decisions.unacknowledge(issues).catch((error) => sayRefused('The change', error)),
-    assign: (issues, name) => void decisions.assign(issues, name).catch((error) => sayRefused('The assignment', error)),
+    unacknowledge: (issues) => void decisions.unacknowledge(issues).catch(sayFailed('The ack was not removed.')),
+    assign: (issues, name) => void decisions.assign(issues, name).catch(sayFailed('The assignment was not saved.')),
     pickAssignee: (issues) => setAsking({ for: 'assignee', issues }),
     allowlistMatch,
     allowlist: (issues) =>
@@ -71,11 +66,10 @@ export function TriageProvider({ children }: { children: ReactNode }) {
   return (
     <TriageContext value={triage}>
       {children}
-      <Hotkey command={triage.undo} />
       {asking?.for === 'note' && (
         <AckDialog
           issues={asking.issues}
-          onSubmit={(input) => decisions.acknowledge(asking.issues, input).then(asking.onDone)}
+          onSubmit={(issues, input) => decisions.acknowledge(issues, input).then(asking.onDone)}
           onClose={close}
         />
       )}

@@ -1,85 +1,82 @@
-import { useRef, useState } from 'react';
-import { toast } from 'sonner';
 import { useMe } from '@/components/api/account';
-import { useDeleteEntry } from '@/components/api/allowlist';
-import { hasStatus } from '@/components/api/http';
 import { useTriageCall, type Decided, type TriageCall } from '@/components/api/triage';
+import { changeSeen } from '@/components/conflicts/change-seen';
+import { withUndo } from '@/components/shell/undo';
+import { exactTime } from '@/components/ui/time';
 import { clip, plural } from '@/lib/base/text/wording';
-import type { Entry } from '@/lib/contract/allowlist';
 import type { AckInput, Issue } from '@/lib/contract/issues';
 
-const TOAST_MS = 10_000;
-const UNDOS_KEPT = 20;
+const NAMES = { ack: 'ack', unack: 'removal of the ack', assign: 'assignment' };
 
-interface Undoable {
-  /** Resolves to the change's id, or to null if there is nothing to undo. */
-  change: Promise<string | null>;
-  revert: (change: string) => Promise<unknown>;
+const count = (issues: Issue[]) => plural(issues.length, 'issue');
+
+const named = ({ title, subject, region }: Issue) => `“${clip(title, 80)}” in ${subject ?? region}`;
+
+function describe({ ack, assignee }: Decided) {
+  if (assignee !== undefined) return `Assigned to ${assignee ?? 'nobody'}`;
+  if (!ack) return 'Not acknowledged';
+  return `Acknowledged by ${ack.by}${ack.until ? ` until ${exactTime(ack.until)}` : ''}\n${ack.note ?? ''}`.trim();
 }
 
-/** Shows a failure. If the server did not answer, the change may still have been stored: the next poll will show. */
-export function sayRefused(what: string, error: Error) {
-  const outcome = hasStatus(error, 0) ? 'may not have been saved' : 'was refused';
-  toast.error(`${what} ${outcome}. ${error.message}`, { duration: TOAST_MS });
-}
+/** The part of an issue that `decided` would replace. */
+const partOf = ({ ack, assignee }: Issue, decided: Decided): Decided => ('ack' in decided ? { ack } : { assignee });
 
-/** Decisions that can be undone. Acks and assignments show at once, and reject with the server's reason. */
+const comparingIssues = (decided: Decided) => (changed: Issue[], seen: Issue[]) => {
+  const others = seen.filter(({ id }) => !changed.some((issue) => issue.id === id));
+  const skip = { label: `Change only the other ${count(others)}`, over: others };
+  return {
+    sides: changed.map((issue) => ({
+      name: `Issue ${issue.id}: ${named(issue)}`,
+      theirs: describe(partOf(issue, decided)),
+      mine: describe(decided),
+    })),
+    choices: [
+      { label: 'Replace theirs with mine', over: [...changed, ...others] },
+      ...(others.length > 0 ? [skip] : []),
+    ],
+  };
+};
+
+/** Acks and assignments. They show at once, can be undone, and reject with the server's reason. */
 export function useDecisions() {
   const call = useTriageCall();
-  const deleteEntry = useDeleteEntry().mutateAsync;
   const me = useMe().data?.name ?? '';
-  const undoables = useRef<Undoable[]>([]);
-  const [canUndo, setCanUndo] = useState(false);
-  function keep(kept: Undoable[]) {
-    undoables.current = kept.slice(-UNDOS_KEPT);
-    setCanUndo(kept.length > 0);
-  }
-  const forget = (one: Undoable) => keep(undoables.current.filter((each) => each !== one));
 
-  async function undo(undoable = undoables.current.at(-1)) {
-    if (!undoable || !undoables.current.includes(undoable)) return;
-    forget(undoable);
-    const change = await undoable.change;
-    if (!change) return;
-    toast.dismiss(change);
-    await undoable.revert(change).then(
-      () => toast('Undone.'),
-      (error: Error) => sayRefused('The undo', error),
-    );
-  }
-
-  async function offerUndo(undoable: Undoable, done: string) {
-    keep([...undoables.current, undoable]);
-    const change = await undoable.change;
-    if (!change) forget(undoable);
-    else if (undoables.current.includes(undoable))
-      toast(done, { id: change, duration: TOAST_MS, action: { label: 'Undo', onClick: () => void undo(undoable) } });
+  function decide(
+    seen: Issue[],
+    action: keyof typeof NAMES,
+    body: object,
+    decided: Decided,
+    done: (size: string) => string,
+  ) {
+    const showing = (issues: Issue[], of: (issue: Issue) => Decided): TriageCall['expected'] =>
+      Object.fromEntries(issues.map((issue) => [issue.id, of(issue)]));
+    async function send(issues: Issue[]) {
+      const { change } = await call({ action, issues, body, expected: showing(issues, () => decided) });
+      return { change, issues };
+    }
+    return withUndo(changeSeen(seen, send, comparingIssues(decided)), ({ change, issues }) => {
+      const [only] = issues;
+      const expected = showing(issues, (issue) => partOf(issue, decided));
+      const undo = {
+        what: `the ${NAMES[action]} of ${only && issues.length === 1 ? named(only) : count(issues)}`,
+        run: () => call({ action: 'undo', issues, body: { change }, expected }),
+      };
+      return { done: done(count(issues)), undo: change ? undo : undefined };
+    });
   }
 
-  async function decide(issues: Issue[], action: TriageCall['action'], body: object, decided: Decided, done: string) {
-    const byId = (of: (issue: Issue) => Decided) => Object.fromEntries(issues.map((issue) => [issue.id, of(issue)]));
-    const answer = call({ action, body: { ids: issues.map(({ id }) => id), ...body }, expected: byId(() => decided) });
-    const before = byId(({ ack, assignee }) => ('ack' in decided ? { ack } : { assignee }));
-    const revert = (change: string) => call({ action: 'undo', body: { change }, expected: before });
-    await offerUndo({ change: answer.then(({ change }) => change).catch(() => null), revert }, done);
-    await answer;
-  }
-
-  const count = (issues: Issue[]) => plural(issues.length, 'issue');
   return {
     me,
-    canUndo,
-    undo: () => void undo(),
-    allowlisted: ({ id }: Entry, done: string) =>
-      void offerUndo({ change: Promise.resolve(`entry ${id}`), revert: () => deleteEntry(id) }, done),
     acknowledge(issues: Issue[], input: AckInput = {}) {
       const ack = { by: me, at: new Date().toISOString(), note: input.note ?? null, until: input.until ?? null };
-      return decide(issues, 'ack', input, { ack }, `Acknowledged ${count(issues)}.`);
+      return decide(issues, 'ack', input, { ack }, (size) => `Acknowledged ${size}.`);
     },
-    unacknowledge: (issues: Issue[]) => decide(issues, 'unack', {}, { ack: null }, `Un-acknowledged ${count(issues)}.`),
+    unacknowledge: (issues: Issue[]) =>
+      decide(issues, 'unack', {}, { ack: null }, (size) => `Un-acknowledged ${size}.`),
     assign(issues: Issue[], assignee: string | null) {
       const whom = assignee === me ? 'you' : clip(assignee ?? 'nobody', 80);
-      return decide(issues, 'assign', { assignee }, { assignee }, `Assigned ${count(issues)} to ${whom}.`);
+      return decide(issues, 'assign', { assignee }, { assignee }, (size) => `Assigned ${size} to ${whom}.`);
     },
   };
 }

@@ -2,17 +2,19 @@ import { useState } from 'react';
 import { toConditions, toMatch } from '@/components/allowlist/conditions';
 import { fieldError } from '@/components/api/http';
 import { useDeleteDestination, useSaveDestination } from '@/components/api/notifications';
+import { EditConflict, problemOfEdit, type EditedKind } from '@/components/conflicts/edit-conflict';
+import { useEdit } from '@/components/conflicts/use-edit';
 import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code';
 import { Dialog } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
 import { Field, Input, Select } from '@/components/ui/field';
 import { formText } from '@/components/ui/form';
-import { NOTIFICATION_EVENTS } from '@/lib/contract/notification-events';
+import { NOTIFICATION_EVENTS, type NotificationEvent } from '@/lib/contract/notification-events';
 import type { Destination, DestinationType } from '@/lib/contract/notifications';
 import type { Severity } from '@/lib/contract/report/fields';
 import { EventPicker, RouteEditor } from './route-fields';
-import { SEVERITY_RANGES, TYPES } from './wording';
+import { EVENT_NAMES, SEVERITY_RANGES, TYPES } from './wording';
 
 /** Made in the browser, so that the server never has to hand a secret back. */
 const newSigningSecret = () => `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(32))))}`;
@@ -35,31 +37,53 @@ function SigningSecret({ secret, onReplace }: { secret?: string; onReplace: () =
   );
 }
 
+/** What the form keeps as a draft, which leaves out the URL and the credentials. */
+const valuesOf = (old?: Destination) => ({
+  type: old?.type ?? 'slack',
+  name: old?.name ?? '',
+  minSeverity: old?.minSeverity ?? 'info',
+  conditions: toConditions(old?.match ?? {}).filter(({ values }) => values[0]),
+  events: old?.events ?? [...NOTIFICATION_EVENTS],
+});
+
+const DESTINATION: EditedKind = {
+  noun: 'destination',
+  action: 'destination.update',
+  fields: {
+    name: { label: 'Name' },
+    minSeverity: { label: 'Severity', show: (value) => SEVERITY_RANGES[value as Severity] },
+    events: { label: 'Events', show: (value) => EVENT_NAMES[value as NotificationEvent] },
+  },
+};
+
 export function DestinationDialog({ old, onClose }: { old?: Destination; onClose: () => void }) {
   const needsUrl = !old || old.unreadable;
-  const [type, setType] = useState<DestinationType>(old?.type ?? 'slack');
+  const edit = useEdit(`destination ${old?.id ?? 'new'}`, old, valuesOf);
+  const { type, name, minSeverity, conditions, events } = edit.values;
   const [secret, setSecret] = useState(() => (needsUrl ? newSigningSecret() : undefined));
-  const [conditions, setConditions] = useState(() => toConditions(old?.match ?? {}).filter(({ values }) => values[0]));
-  const [events, setEvents] = useState(old?.events ?? [...NOTIFICATION_EVENTS]);
   const [problem, setProblem] = useState<string>();
-  const { mutate, error, isPending } = useSaveDestination(old?.id);
+  const { mutateAsync, reset, error, isPending } = useSaveDestination(old?.id);
+  const theirs = old && edit.base && old.version > edit.base.version && !isPending ? old : undefined;
 
-  function save(form: HTMLFormElement) {
+  function save(form: HTMLFormElement, over = edit.base) {
     const route = toMatch(conditions);
     setProblem(route.problem);
     if (route.problem !== undefined) return;
     const given = (name: string) => formText(form, name).trim() || undefined;
     const body = {
-      ...(!old && { type }),
-      name: formText(form, 'name'),
+      ...(over ? { version: over.version } : { type }),
+      name,
       url: given('url'),
       bearerToken: given('bearerToken'),
       signingSecret: type === 'webhook' ? secret : undefined,
-      minSeverity: given('minSeverity') as Severity,
+      minSeverity,
       match: route.match,
       events,
     };
-    mutate(body, { onSuccess: onClose });
+    // A refusal shows in the form.
+    mutateAsync(body)
+      .then(edit.draft.discard)
+      .then(onClose, () => undefined);
   }
 
   return (
@@ -71,7 +95,8 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
       <DialogForm
         action={old ? 'Save' : 'Add destination'}
         isPending={isPending}
-        problem={problem ?? error?.message}
+        problem={problem ?? problemOfEdit(error)}
+        draft={edit.draft}
         onSubmit={save}
       >
         <div className="grid gap-4 sm:grid-cols-2">
@@ -79,8 +104,8 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
             {(control) => (
               <Input
                 {...control}
-                name="name"
-                defaultValue={old?.name}
+                value={name}
+                onChange={({ target }) => edit.change({ name: target.value })}
                 required
                 maxLength={100}
                 autoComplete="off"
@@ -95,8 +120,8 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
                 value={type}
                 disabled={Boolean(old)}
                 onChange={({ target }) => {
-                  setType(target.value as DestinationType);
-                  if (target.value === 'alertmanager') setEvents([...NOTIFICATION_EVENTS]);
+                  const type = target.value as DestinationType;
+                  edit.change({ type, events: type === 'alertmanager' ? [...NOTIFICATION_EVENTS] : events });
                 }}
               >
                 {Object.entries(TYPES).map(([value, { name }]) => (
@@ -137,7 +162,11 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
         {type === 'webhook' && <SigningSecret secret={secret} onReplace={() => setSecret(newSigningSecret())} />}
         <Field label="Severity">
           {(control) => (
-            <Select {...control} name="minSeverity" defaultValue={old?.minSeverity}>
+            <Select
+              {...control}
+              value={minSeverity}
+              onChange={({ target }) => edit.change({ minSeverity: target.value as Severity })}
+            >
               {Object.entries(SEVERITY_RANGES).map(([value, label]) => (
                 <option key={value} value={value}>
                   {label}
@@ -146,15 +175,25 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
             </Select>
           )}
         </Field>
-        <RouteEditor value={conditions} onChange={setConditions} />
-        <EventPicker value={events} onChange={setEvents} asAlerts={type === 'alertmanager'} />
+        <RouteEditor value={conditions} onChange={(conditions) => edit.change({ conditions })} />
+        <EventPicker value={events} onChange={(events) => edit.change({ events })} asAlerts={type === 'alertmanager'} />
+        {theirs && (
+          <EditConflict
+            key={theirs.version}
+            kind={DESTINATION}
+            edit={edit}
+            theirs={theirs}
+            onResolved={reset}
+            onOverwrite={(form) => save(form, theirs)}
+          />
+        )}
       </DialogForm>
     </Dialog>
   );
 }
 
 export function DeleteDestinationDialog({ destination, onClose }: { destination: Destination; onClose: () => void }) {
-  const { mutate, error, isPending } = useDeleteDestination(destination.id);
+  const { mutate, error, isPending } = useDeleteDestination(destination);
   const description = (
     <>
       <bdi className="font-medium text-ink">{destination.name}</bdi> will get nothing more, and what is waiting for it

@@ -1,7 +1,7 @@
 import { Check, CircleDashed, Pause, Pencil, Play, Send, Trash2, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import { toast } from 'sonner';
-import { useRetryDestination, useSaveDestination, useTestDestination } from '@/components/api/notifications';
+import { usePauseDestination, useRetryDestination, useTestDestination } from '@/components/api/notifications';
 import { StateBadge, type BadgeLook } from '@/components/ui/badge';
 import { Button, IconButton } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
@@ -71,7 +71,7 @@ function Trouble({ destination }: { destination: Destination }) {
 export function DestinationRow({ destination }: { destination: Destination }) {
   const { id, name, type, target, paused, waiting, lastSentAt } = destination;
   const [dialog, setDialog] = useState<'edit' | 'delete'>();
-  const save = useSaveDestination(id);
+  const pause = usePauseDestination(destination);
   const test = useTestDestination(id);
   const close = () => setDialog(undefined);
   function sendTest() {
@@ -106,7 +106,7 @@ export function DestinationRow({ destination }: { destination: Destination }) {
           <Button small icon={Send} aria-busy={test.isPending} onClick={sendTest}>
             {test.isPending ? 'Sending…' : 'Send a test'}
           </Button>
-          <Button small icon={paused ? Play : Pause} onClick={() => save.mutate({ paused: !paused }, { onError })}>
+          <Button small icon={paused ? Play : Pause} onClick={() => pause.mutate(!paused, { onError })}>
             {paused ? 'Resume' : 'Pause'}
           </Button>
           <IconButton icon={Pencil} label="Edit" onClick={() => setDialog('edit')} />

@@ -1,5 +1,6 @@
+import { describeMatch } from '@/lib/contract/match';
 import type { DeliveryEvent } from '@/lib/contract/notification-events';
-import type { DestinationType } from '@/lib/contract/notifications';
+import type { Destination, DestinationType } from '@/lib/contract/notifications';
 import type { Severity } from '@/lib/contract/report/fields';
 
 export const TYPES: Record<DestinationType, { name: string; example: string; hint: string }> = {
@@ -39,3 +40,12 @@ export const SEVERITY_RANGES: Record<Severity, string> = {
   warning: 'Warning and critical',
   critical: 'Critical only',
 };
+
+export const describeDestination = ({ name, target, minSeverity, match, events, paused }: Destination) => ({
+  Name: name,
+  URL: target,
+  Severity: SEVERITY_RANGES[minSeverity],
+  Match: describeMatch(match) || 'Every issue',
+  Events: events.map((event) => EVENT_NAMES[event]).join(', '),
+  State: paused ? 'Paused' : 'Not paused',
+});

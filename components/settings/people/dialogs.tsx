@@ -31,7 +31,7 @@ function LinkDialog({ link, email, onClose }: { link: OneTimeLink; email: string
     </>
   );
   return (
-    <Dialog title="Copy the link now" description={description} onClose={onClose}>
+    <Dialog showsSecret title="Copy the link now" description={description} onClose={onClose}>
       <CodeBlock label="link">{link.url}</CodeBlock>
       <p className="text-muted">It works once, until {exactTime(link.expiresAt)}, and cannot be shown again.</p>
       <DialogActions dismiss="Done" />

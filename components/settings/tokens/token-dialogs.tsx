@@ -37,6 +37,7 @@ export function NewToken({ created, onClose }: { created: CreatedToken; onClose:
   return (
     <Dialog
       wide
+      showsSecret
       title="Copy your token now"
       description="Only its hash is stored, so it cannot be shown again."
       onClose={onClose}
@@ -94,7 +95,7 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
 }
 
 export function RevokeTokenDialog({ token, onClose }: { token: Token; onClose: () => void }) {
-  const { mutate, error, isPending } = useRevokeToken();
+  const { mutate, error, isPending } = useRevokeToken(token);
   const preview = useDependents(token.id);
   const description = (
     <>
@@ -109,7 +110,7 @@ export function RevokeTokenDialog({ token, onClose }: { token: Token; onClose: (
         action="Revoke token"
         isPending={isPending || preview.isPending}
         problem={error?.message}
-        onSubmit={() => mutate(token.id, { onSuccess: onClose })}
+        onSubmit={() => mutate(undefined, { onSuccess: onClose })}
       >
         <EffectsOnTokens preview={preview} />
       </DialogForm>
@@ -131,14 +132,14 @@ export function TakeOverDialog({ token, onClose }: { token: Token; onClose: () =
         action="Take over"
         isPending={isPending}
         problem={error?.message}
-        onSubmit={() => mutate(token.id, { onSuccess: onClose })}
+        onSubmit={() => mutate(token, { onSuccess: onClose })}
       />
     </Dialog>
   );
 }
 
 export function EndOverlapDialog({ token, onClose }: { token: Token; onClose: () => void }) {
-  const { mutate, error, isPending } = useEndOverlap();
+  const { mutate, error, isPending } = useEndOverlap(token);
   const description = (
     <>
       Whatever still uses the old secret of <bdi className="font-medium text-ink">{token.name}</bdi> will be refused.
@@ -152,7 +153,7 @@ export function EndOverlapDialog({ token, onClose }: { token: Token; onClose: ()
         action="Stop old secret"
         isPending={isPending}
         problem={error?.message}
-        onSubmit={() => mutate(token.id, { onSuccess: onClose })}
+        onSubmit={() => mutate(undefined, { onSuccess: onClose })}
       />
     </Dialog>
   );

@@ -7,7 +7,7 @@ import { plural } from '@/lib/base/text/wording';
 import type { Token, TokenEffects } from '@/lib/contract/access';
 import { LastUse } from './token-times';
 
-function Tokens({ label, tokens, onKeep }: { label: string; tokens: Token[]; onKeep?: (id: string) => void }) {
+function Tokens({ label, tokens, onKeep }: { label: string; tokens: Token[]; onKeep?: (token: Token) => void }) {
   return (
     <ul aria-label={label} className="mt-2 flex flex-col gap-2">
       {tokens.map((token) => (
@@ -19,7 +19,7 @@ function Tokens({ label, tokens, onKeep }: { label: string; tokens: Token[]; onK
             </p>
           </div>
           {onKeep && (
-            <Button small onClick={() => onKeep(token.id)}>
+            <Button small onClick={() => onKeep(token)}>
               Take over
             </Button>
           )}

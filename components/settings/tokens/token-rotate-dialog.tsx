@@ -28,9 +28,11 @@ interface RotateTokenDialogProps {
   onClose: () => void;
 }
 
-export function RotateTokenDialog({ token, isOverlapping, onClose }: RotateTokenDialogProps) {
+export function RotateTokenDialog({ onClose, ...opened }: RotateTokenDialogProps) {
+  // A retry after a lost answer must be the same request, though the token may by then show that rotation.
+  const [{ token, isOverlapping }] = useState(opened);
   const [expiry, setExpiry] = useState(() => sameLifetimeAgain(token));
-  const { mutate, data, error, isPending } = useRotateToken(token.id);
+  const { mutate, data, error, isPending } = useRotateToken(token);
   const [chosen, setChosen] = useState(7 * DAY_SECONDS);
   const preview = useDependents(token.id);
   if (data) return <NewToken created={data} onClose={onClose} />;

@@ -22,10 +22,11 @@ export const KEYS = {
   unacknowledge: { key: 'u', does: 'Un-acknowledge', group: 'Triage' },
   allowlist: { key: 'l', does: 'Allowlist', group: 'Triage' },
   acknowledgeFault: { key: 'e', does: 'Acknowledge the fault in every region', group: 'Triage' },
+  noteFault: { key: 'E', does: 'Acknowledge every region with a note or an end', group: 'Triage' },
   allowlistFault: { key: 'L', does: 'Allowlist the fault in every region', group: 'Triage' },
   take: { key: 'i', does: 'Assign to me', group: 'Triage' },
   assign: { key: 'I', does: 'Assign to someone, or nobody', group: 'Triage' },
-  undo: { key: 'z', does: 'Undo', group: 'Triage' },
+  undo: { key: 'z', does: 'Undo your last action', group: 'Triage' },
   comment: { key: 'c', does: 'Comment', group: 'On an issue' },
   back: { key: 'b', does: 'Back to the stream', group: 'On an issue' },
 } satisfies Record<string, Key>;

@@ -1,0 +1,104 @@
+import { useId, useState } from 'react';
+import { useAudit } from '@/components/api/audit';
+import { conflictOf } from '@/components/api/http';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+import { MATCH_PREFIX, mergeFields, toFormValues, type FormValues, type MergedField, type Value } from './merge';
+import { Sides } from './sides';
+import type { Edit } from './use-edit';
+
+/** How to show something's form beside another version of it. */
+export interface EditedKind {
+  noun: string;
+  /** The audit log's name for an edit. */
+  action: string;
+  fields: Record<string, { label: string; show?: (value: string) => string; isProse?: boolean }>;
+}
+
+/** What a form says of its refused save. */
+export const problemOfEdit = (error: Error | null) =>
+  conflictOf(error) ? 'Not saved: first choose what to do about their change.' : error?.message;
+
+interface EditConflictProps<Thing, Values extends FormValues> {
+  kind: EditedKind;
+  edit: Edit<Thing, Values>;
+  theirs: Thing;
+  /** Called when the form goes on from their version. */
+  onResolved: () => void;
+  onOverwrite: (form: HTMLFormElement) => void;
+}
+
+export function EditConflict<Thing extends { id: string }, Values extends FormValues>({
+  kind,
+  edit,
+  theirs,
+  onResolved,
+  onOverwrite,
+}: EditConflictProps<Thing, Values>) {
+  const id = useId();
+  const [chosen, setChosen] = useState<Record<string, 'theirs' | 'mine'>>({});
+  const actor = useAudit({ target: theirs.id, action: kind.action, limit: 1 }).query.data?.items[0]?.actor;
+  const prose = Object.keys(kind.fields).filter((name) => kind.fields[name]?.isProse);
+  const forms = { base: edit.valuesOf(edit.base), theirs: edit.valuesOf(theirs), mine: edit.values };
+  const fields = mergeFields(forms, prose);
+  const isUndecided = fields.some(({ name, merged }) => merged === null && !chosen[name]);
+
+  function cellOf(field: MergedField, side: 'theirs' | 'mine') {
+    const { name, merged } = field;
+    const show = kind.fields[name]?.show ?? ((value: string) => value);
+    const isOfMatch = name.startsWith(MATCH_PREFIX);
+    const text =
+      [field[side] ?? []]
+        .flat()
+        .map(show)
+        .join(isOfMatch ? ' or ' : ', ') || (isOfMatch ? 'Any' : 'None');
+    if (merged !== null) return text;
+    const choose = () => setChosen({ ...chosen, [name]: side });
+    return (
+      <label className="flex items-baseline gap-2">
+        <input type="radio" name={`${id}${name}`} checked={chosen[name] === side} onChange={choose} />
+        {text}
+      </label>
+    );
+  }
+  const sides = fields
+    .filter(({ isChanged }) => isChanged)
+    .map((field) => ({
+      name: kind.fields[field.name]?.label ?? `Match on ${field.name.slice(MATCH_PREFIX.length)}`,
+      theirs: cellOf(field, 'theirs'),
+      mine: cellOf(field, 'mine'),
+    }));
+
+  function continueWith(values: Values) {
+    edit.continueFrom(theirs, values);
+    onResolved();
+  }
+  const valueOf = (field: MergedField): Value =>
+    field.merged === null ? field[chosen[field.name] ?? 'mine'] : field.merged;
+  const combine = () => continueWith(toFormValues(fields.map((field) => [field.name, valueOf(field)])));
+  return (
+    <Notice tone="warning">
+      <div className="flex flex-col gap-3">
+        <p>
+          <span className="font-medium">
+            <bdi>{actor ?? 'Someone else'}</bdi> changed this {kind.noun} while you were editing.
+          </span>{' '}
+          What you typed is still here, and not saved yet.
+        </p>
+        {sides.length > 0 && <Sides sides={sides} />}
+        {isUndecided && <p>To combine them, first choose a side for each field that cannot hold both.</p>}
+        <div className="flex flex-wrap gap-2">
+          <Button small disabled={isUndecided} onClick={combine}>
+            Combine with mine
+          </Button>
+          <Button small onClick={() => continueWith(forms.theirs)}>
+            Edit theirs instead
+          </Button>
+          <Button small onClick={({ currentTarget: { form } }) => form && onOverwrite(form)}>
+            Replace theirs with mine
+          </Button>
+        </div>
+      </div>
+    </Notice>
+  );
+}
