@@ -51,7 +51,7 @@ export function useInvite() {
   const [listed] = useState(useInvitations().query.data?.items);
   function invite(input: InvitationInput) {
     type Replaced = Partial<Invitation>;
-    const describe = ({ role = '', createdBy = '' }: Replaced) => ({ Role: role, 'Invited by': createdBy });
+    const describe = ({ role, createdBy }: Replaced) => ({ Role: role ?? '', 'Invited by': createdBy ?? '' });
     return changeSeen<Replaced, CreatedInvitation>(
       listed?.find(({ email }) => email === input.email.trim().toLowerCase()) ?? {},
       ({ version = 0 }) => send('POST', '/invitations', { ...input, version }),

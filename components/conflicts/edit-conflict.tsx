@@ -3,7 +3,15 @@ import { useAudit } from '@/components/api/audit';
 import { conflictOf } from '@/components/api/http';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import { MATCH_PREFIX, mergeFields, toFormValues, type FormValues, type MergedField, type Value } from './merge';
+import {
+  isSame,
+  MATCH_PREFIX,
+  mergeFields,
+  toFormValues,
+  type FormValues,
+  type MergedField,
+  type Value,
+} from './merge';
 import { Sides } from './sides';
 import type { Edit } from './use-edit';
 
@@ -55,14 +63,14 @@ export function EditConflict<Thing extends { id: string }, Values extends FormVa
     if (merged !== null) return text;
     const choose = () => setChosen({ ...chosen, [name]: side });
     return (
-      <label className="flex items-baseline gap-2">
+      <label className="inline-flex items-baseline gap-2">
         <input type="radio" name={`${id}${name}`} checked={chosen[name] === side} onChange={choose} />
         {text}
       </label>
     );
   }
   const sides = fields
-    .filter(({ isChanged }) => isChanged)
+    .filter(({ base, theirs, mine }) => !isSame(theirs, base) || !isSame(mine, base))
     .map((field) => ({
       name: kind.fields[field.name]?.label ?? `Match on ${field.name.slice(MATCH_PREFIX.length)}`,
       theirs: cellOf(field, 'theirs'),
@@ -85,6 +93,9 @@ export function EditConflict<Thing extends { id: string }, Values extends FormVa
           </span>{' '}
           What you typed is still here, and not saved yet.
         </p>
+        {fields.every(({ base, theirs }) => isSame(theirs, base)) && (
+          <p>Their change is to something that this form does not show. The audit log has it.</p>
+        )}
         {sides.length > 0 && <Sides sides={sides} />}
         {isUndecided && <p>To combine them, first choose a side for each field that cannot hold both.</p>}
         <div className="flex flex-wrap gap-2">

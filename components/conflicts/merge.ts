@@ -23,7 +23,7 @@ function fieldsOf({ conditions, ...others }: FormValues) {
 
 const canonical = (value: Value) => JSON.stringify(Array.isArray(value) ? value.toSorted() : value);
 
-const isSame = (one: Value, other: Value) => canonical(one) === canonical(other);
+export const isSame = (one: Value, other: Value) => canonical(one) === canonical(other);
 
 const mergeLists = (base: string[], theirs: string[], mine: string[]) => [
   ...theirs.filter((item) => mine.includes(item) || !base.includes(item)),
@@ -49,7 +49,6 @@ export interface MergedField {
   mine: Value;
   /** Null if a person must choose. */
   merged: Value | null;
-  isChanged: boolean;
 }
 
 /** `prose` names the fields of free text, which keep the lines of both. */
@@ -57,8 +56,7 @@ export function mergeFields(sides: Record<'base' | 'theirs' | 'mine', FormValues
   const [was, their, my] = [fieldsOf(sides.base), fieldsOf(sides.theirs), fieldsOf(sides.mine)];
   return [...new Set([...their.keys(), ...my.keys(), ...was.keys()])].map((name) => {
     const [base, theirs, mine] = [was.get(name), their.get(name), my.get(name)];
-    const isChanged = !isSame(theirs, base) || !isSame(mine, base);
-    return { name, base, theirs, mine, merged: mergeField(base, theirs, mine, prose.includes(name)), isChanged };
+    return { name, base, theirs, mine, merged: mergeField(base, theirs, mine, prose.includes(name)) };
   });
 }
 

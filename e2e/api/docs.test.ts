@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
+import { WRONG_IP } from '@/lib/contract/report/reports.testkit';
 import { packagePath } from '@/lib/package';
-import { apiOf, unique } from '../support/api';
+import { aNode, apiOf, unique } from '../support/api';
 import { run } from '../support/cli';
 
 const api = apiOf();
@@ -38,6 +39,21 @@ test("each of the API page's reports opens an issue", async () => {
     'never-reported',
     'stuck-after-404',
   ]);
+});
+
+test("the on-call page's examples work", async () => {
+  const scope = unique('s');
+  await api.send(['a', 'b', 'c'].map((region) => aNode({ region, ip: WRONG_IP, labels: { scope } })));
+  const ids = (await api.items('/issues', { scope })).map(({ id }) => id);
+  const script = blocksOf('docs/triage.md', 'sh')
+    .filter((block) => block.includes('api'))
+    .join('')
+    .replace(/(?<=["/])1([234])(?=["/])/g, (_, digit) => ids[digit - 2])
+    .replace('"check": "metadata.private-ip"', `$&, "scope": "${scope}"`)
+    .replace('-o findings.csv', '-o /dev/null');
+  const env = { BOOTWATCH_URL: inject('server').url, BOOTWATCH_TOKEN: (await api.makeToken('operator')).token };
+  expect(await run('bash', ['-ec', script], { env })).toMatchObject({ code: 0, stderr: '' });
+  expect(await api.items('/issues', { scope, status: 'acknowledged' })).toHaveLength(3);
 });
 
 test('every link in the docs leads to a file, and to a heading if it names one', () => {

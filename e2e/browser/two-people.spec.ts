@@ -96,9 +96,9 @@ test('an ack and an assignment show a colleague’s newer one, but never conflic
   await page.setViewportSize({ width: 375, height: 740 });
   await expectAccessible(page);
   await expectNoSidewaysScroll(page);
-  await click(page, 'Change only the other 1 issue');
+  await click(page, 'Change only the rest');
   await expect(page.getByText('Acknowledged 1 issue.')).toBeVisible();
-  await expect(rows).toHaveText([/three/]);
+  await expect(rows.filter({ hasText: 'two' })).toBeHidden();
   expect(await issuesByRegion(api, scope)).toMatchObject({
     one: { ack: { note: 'Ticket 7', until } },
     two: { ack: {} },

@@ -23,7 +23,7 @@ const partOf = ({ ack, assignee }: Issue, decided: Decided): Decided => ('ack' i
 
 const comparingIssues = (decided: Decided) => (changed: Issue[], seen: Issue[]) => {
   const others = seen.filter(({ id }) => !changed.some((issue) => issue.id === id));
-  const skip = { label: `Change only the other ${count(others)}`, over: others };
+  const skip = { label: 'Change only the rest', over: others };
   return {
     sides: changed.map((issue) => ({
       name: `Issue ${issue.id}: ${named(issue)}`,
