@@ -35,13 +35,7 @@ function trialOf({ token, role, binding }: CreatedToken): [string, string] {
 export function NewToken({ created, onClose }: { created: CreatedToken; onClose: () => void }) {
   const [effect, command] = trialOf(created);
   return (
-    <Dialog
-      wide
-      showsSecret
-      title="Copy your token now"
-      description="Only its hash is stored, so it cannot be shown again."
-      onClose={onClose}
-    >
+    <Dialog wide showsSecret title="Copy your token now" description="It cannot be shown again." onClose={onClose}>
       <CodeBlock label="token">{created.token}</CodeBlock>
       <div className="flex flex-col gap-1.5">
         <p>Try it: this {effect}.</p>
