@@ -52,7 +52,7 @@ test("the on-call page's examples work", async () => {
     .replace('"check": "metadata.private-ip"', `$&, "scope": "${scope}"`)
     .replace('-o findings.csv', '-o /dev/null');
   const env = { BOOTWATCH_URL: inject('server').url, BOOTWATCH_TOKEN: (await api.makeToken('operator')).token };
-  expect(await run('bash', ['-ec', script], { env })).toMatchObject({ code: 0, stderr: '' });
+  expect(await run('sh', ['-ec', script], { env })).toMatchObject({ code: 0, stderr: '' });
   expect(await api.items('/issues', { scope, status: 'acknowledged' })).toHaveLength(3);
 });
 
