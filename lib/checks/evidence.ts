@@ -73,6 +73,12 @@ export interface FailureRateEvidence {
 /** `boot.rollout`. */
 export type RolloutEvidence = Comparison;
 
+/** How a fight ended. `quiet`: with no proof of a fix. `closed`: with nothing seen, as when it was retired by hand. */
+export interface FightEnd {
+  how: 'fixed' | 'quiet' | 'opted-out' | 'skipped' | 'deleted' | 'closed';
+  skipped?: string;
+}
+
 /** `controller.hot-loop`. */
 export interface HotLoopEvidence {
   resource: string;
@@ -96,9 +102,22 @@ export interface HotLoopEvidence {
   location?: FieldLocation;
   /** For a boot image. */
   cluster?: ClusterFacts;
+  /** Once it is set, `value` and `target` are those at the end. */
+  ended?: FightEnd;
 }
 
-/** `controller.degraded`. */
+/** `controller.off-target`. */
+export interface OffTargetEvidence {
+  resource: string;
+  field: string;
+  value: string | null;
+  target: string;
+  since: string;
+  /** The actor that set the value. */
+  owner?: string;
+}
+
+/** `controller.degraded` and `controller.skew`. */
 export interface DegradedEvidence {
   resource: string;
   type: string;

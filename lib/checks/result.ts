@@ -20,6 +20,9 @@ export interface Failure<Evidence extends object = object> {
   facet?: string;
 }
 
+/** What a finding says once it has ended, in place of what it said last. */
+export type Closing = Pick<Failure, 'summary' | 'evidence' | 'remediation'>;
+
 /** A key that neither fails nor passes is unknown: an open finding for it stays open. */
 export interface Result<Evidence extends object = object> {
   failures: Failure<Evidence>[];
@@ -29,6 +32,8 @@ export interface Result<Evidence extends object = object> {
   target?: Target;
   /** How the findings that `passes` covers end, where the check did not see them pass. */
   endsAs?: Exclude<Resolution, 'fixed' | 'expired'>;
+  /** By key. */
+  closings?: ReadonlyMap<string, Closing>;
 }
 
 export const PASS: Result<never> = { failures: [], passes: 'rest' };
@@ -48,6 +53,7 @@ export interface Verdicts<Evidence extends object = object> {
   failures: Failure<Evidence>[];
   /** By key, how a finding that is open ends. */
   endings: Map<string, Ending>;
+  closings?: Result['closings'];
 }
 
 /** Results by check id. */

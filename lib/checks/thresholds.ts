@@ -25,6 +25,7 @@ export const DEFAULT_THRESHOLDS = {
   hotLoopCriticalRounds: 4,
   hotLoopWindowSeconds: 86_400,
   hotLoopQuietSeconds: 3600,
+  offTargetSeconds: 3600,
   oscillationReturns: 10,
   oscillationWindowSeconds: 3600,
   ackGrowthFactor: 2,

@@ -8,6 +8,7 @@ export const retentionResult = z.object({
     issues: z.int(),
     issueEvents: z.int(),
     controllerFields: z.int().meta({ description: 'Fields whose writes were forgotten.' }),
+    listedFields: z.int().meta({ description: 'Fields that their cluster no longer reports.' }),
     hourlyHistory: z.int(),
     dailyHistory: z.int(),
     boots: z.int(),

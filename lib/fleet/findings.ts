@@ -1,7 +1,14 @@
 // Turns the results of checks into changes to a subject's findings.
 import { REPORTED_CHECK } from '@/lib/checks/boot/reported';
 import { isNodeCheck } from '@/lib/checks/node-titles';
-import { hasPassed, type CheckContext, type Failure, type Result, type Results } from '@/lib/checks/result';
+import {
+  hasPassed,
+  type CheckContext,
+  type Closing,
+  type Failure,
+  type Result,
+  type Results,
+} from '@/lib/checks/result';
 import type { Target } from '@/lib/checks/scan/target';
 import type { Resolution } from '@/lib/contract/findings';
 import { PLACE_NAMES, withPlace, type Labels } from '@/lib/contract/report/labels';
@@ -129,15 +136,17 @@ export function resolveFinding(
   finding: FindingState,
   resolution: Resolution,
   at: number,
+  closing?: Closing,
 ) {
-  file(work, subject, finding, { ...finding, resolution, resolvedAt: Math.max(at, finding.lastSeen), entryIds: [] });
+  const resolvedAt = Math.max(at, finding.lastSeen);
+  file(work, subject, finding, { ...finding, ...closing, resolution, resolvedAt, entryIds: [] });
 }
 
 export function applyResult(
   work: Workset,
   subject: SubjectState,
   check: string,
-  { failures, passes, endsAs, target }: Result,
+  { failures, passes, endsAs, closings, target }: Result,
   at: number,
 ) {
   if (subject.findings.has(check)) {
@@ -145,7 +154,7 @@ export function applyResult(
     const passing = passes === 'rest' ? undefined : new Set(passes);
     for (const finding of openFindingsOf(subject, check)) {
       if (finding.target === (target?.id ?? '') && !failing.has(finding.key) && (passing?.has(finding.key) ?? true)) {
-        resolveFinding(work, subject, finding, endsAs ?? 'fixed', at);
+        resolveFinding(work, subject, finding, endsAs ?? 'fixed', at, closings?.get(finding.key));
       }
     }
   }

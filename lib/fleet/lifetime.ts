@@ -30,7 +30,12 @@ export function retire(
   if (open.some(({ cause }) => cause === NEVER_REPORTED)) subject.tracking.wasMissed = true;
   for (const finding of open) resolveFinding(work, subject, finding, as, at);
   Object.assign(subject, { retiredAt: at, retiredAs: as, listedBy: [], passing: [] });
-  Object.assign(subject.tracking, { ttlSeconds: undefined, promises: undefined, missedBy: undefined });
+  Object.assign(subject.tracking, {
+    ttlSeconds: undefined,
+    promises: undefined,
+    missedBy: undefined,
+    parts: undefined,
+  });
   if (subject.tracking.listing) subject.tracking.listing.inventoryId = undefined;
   work.touched.add(subject);
   return open.length;

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { iso, isoOrNull } from '@/lib/base/time';
+import { HOT_LOOP } from '@/lib/checks/controller';
+import { closingUnseen } from '@/lib/checks/controller/ending';
 import type { Finding, FindingsQuery } from '@/lib/contract/findings';
 import type { Page } from '@/lib/contract/page';
 import { spellingsOf, type Labels } from '@/lib/contract/report/labels';
@@ -18,6 +20,7 @@ export const FINDINGS = sql`findings f LEFT JOIN subjects s ON s.id = f.subject_
 
 const toFinding = (row: Row): Finding => ({
   ...row,
+  ...(row.check === HOT_LOOP && row.resolution && closingUnseen(row, row.resolution)),
   state: row.resolution === null ? 'open' : 'resolved',
   firstSeen: iso(row.firstSeen),
   openedAt: iso(row.openedAt),

@@ -10,6 +10,8 @@ import type { BootReport } from '@/lib/contract/report/boot';
 import type { ListedNode } from '@/lib/contract/report/inventory';
 import type { Labels, Place } from '@/lib/contract/report/labels';
 import type { BootLog, BootMemory } from './boots/state';
+import type { ReportsInParts } from './clusters/parts';
+import type { ClusterState } from './clusters/store';
 import type { HistoryMarks } from './regions/history-marks';
 import type { ResultDays } from './regions/result-days';
 import type { ScanCheckState } from './scans/runs';
@@ -130,6 +132,8 @@ export interface Tracking {
   ttlSeconds?: number;
   fingerprints?: Fingerprints;
   inProgress?: Partial<Record<ReportKind, InProgress>>;
+  /** Of a cluster. */
+  parts?: ReportsInParts;
   /** Promises that are neither kept nor overdue yet. */
   promises?: Partial<Record<string, Promised>>;
 }
@@ -197,6 +201,7 @@ export interface SubjectState extends SubjectProfile {
   /** The rest is loaded only for the kinds of report that need it. Values are JSON; null is a deletion. */
   bootLog?: BootLog;
   memory?: Tracked<string | null>;
+  cluster?: ClusterState;
   scanChecks?: Tracked<ScanCheckState | null>;
 }
 
@@ -210,7 +215,7 @@ export function subjectOf(stored: SubjectProfile, { id, lastSeen, lastArrival, t
   return {
     key, name, labels, regionId, verdict, silent, passing, failing, listedBy, dueAt, retiredAt, retiredAs,
     id, lastSeen, lastArrival, tracking, stored, isNew, findings: new Map(),
-    snapshots: undefined, bootLog: undefined, memory: undefined, scanChecks: undefined,
+    snapshots: undefined, bootLog: undefined, memory: undefined, cluster: undefined, scanChecks: undefined,
   };
 }
 

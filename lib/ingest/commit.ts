@@ -9,6 +9,7 @@ import { LOCK_ALL_FINDINGS, LOCK_SOME_FINDINGS } from '@/lib/db/locks';
 import type { RawWork, Services } from '@/lib/db/services';
 import { sql, textArray, writeRows } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
+import { loadStandings } from '@/lib/fleet/clusters/store';
 import { Directory, foldName } from '@/lib/fleet/directory';
 import { openFindingsOf } from '@/lib/fleet/findings';
 import { loadFindings, loadMemories, lockSubjects, readSubjects, worksetOf } from '@/lib/fleet/load';
@@ -57,7 +58,9 @@ async function loadFor(context: RawWork, batch: Arrived[]): Promise<Workset> {
 
   const work = await worksetOf(context, directory);
   await loadBootsFor(tx, work, batch);
-  await loadMemories(tx, memoryKeysOf(work, reports));
+  const memoryKeys = memoryKeysOf(work, reports);
+  await loadMemories(tx, memoryKeys);
+  await loadStandings(tx, memoryKeys);
   await loadScanChecks(
     tx,
     reports.flatMap(({ kind, subject }) => (kind === 'scan' ? directory.withKey(subject) : [])),

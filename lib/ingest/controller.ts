@@ -1,6 +1,10 @@
-import { judgeController } from '@/lib/checks/controller';
+import { judgeController, OFF_TARGET } from '@/lib/checks/controller';
+import { CLUSTER_MEMORY_KEY, type ClusterMemory } from '@/lib/checks/controller/memory';
+import { judgeTargets } from '@/lib/checks/controller/off-target';
 import { onServerClock } from '@/lib/checks/controller/times';
 import type { ControllerReport } from '@/lib/contract/report/controller';
+import { withArrival } from '@/lib/fleet/clusters/parts';
+import { clusterStateOf } from '@/lib/fleet/clusters/store';
 import { applyResult, contextOf } from '@/lib/fleet/findings';
 import { Tracked } from '@/lib/fleet/subject';
 import type { Delivery } from './delivery';
@@ -23,7 +27,14 @@ export function applyController(delivery: Delivery<ControllerReport>) {
   };
   const newestObservedAt = subject.tracking.newest?.controller?.at ?? at;
   const times = { observedAt: at, newestObservedAt, isStale: at < newestObservedAt, now: work.now };
-  const results = judgeController(report, { ...contextOf(work, subject), ...times, memory });
-  for (const [check, result] of results) applyResult(work, subject, check, result, at);
+  const context = { ...contextOf(work, subject), ...times, memory };
+  for (const [check, result] of judgeController(report, context)) applyResult(work, subject, check, result, at);
+
+  const cluster = clusterStateOf(subject);
+  for (const result of judgeTargets(report, context, cluster.standings))
+    applyResult(work, subject, OFF_TARGET, result, at);
+  const { facts, lastEnrolled } = (memory.get(CLUSTER_MEMORY_KEY) ?? {}) as ClusterMemory;
+  cluster.facts = { ...facts, lastEnrolled };
+  subject.tracking.parts = withArrival(subject.tracking.parts, report, at);
   work.touched.add(subject);
 }

@@ -2,6 +2,7 @@
 // secret, so free text from a tool or a node is never quoted. Names, addresses and numbers are kept, and an error is
 // reduced to its known causes.
 import { summarise } from '@/lib/checks/controller/failure';
+import { summariseOffTarget } from '@/lib/checks/controller/off-target';
 import type * as Evidence from '@/lib/checks/evidence';
 import { listSome } from '@/lib/checks/metadata/sources';
 import { NODE_ISSUE_TITLES } from '@/lib/checks/node-titles';
@@ -103,6 +104,12 @@ function ofHotLoop({ cause, evidence }: Said): Partial<Retold> {
   };
 }
 
+function ofOffTarget({ evidence }: Said): Partial<Retold> {
+  const { resource, field, since, owner } = evidence as Evidence.OffTargetEvidence;
+  const summary = summariseOffTarget(evidence as Evidence.OffTargetEvidence, false);
+  return { summary, evidence: { resource, field, since, owner } };
+}
+
 function ofDegraded({ evidence }: Said): Partial<Retold> {
   const { resource, type, message } = evidence as Evidence.DegradedEvidence;
   return { summary: `${withCause(`${resource} reports ${type}`, message)}.` };
@@ -134,7 +141,9 @@ const RETELLERS: Record<string, (said: Said) => Partial<Retold>> = {
   'boot.failure-rate': whole,
   'boot.rollout': whole,
   'controller.hot-loop': ofHotLoop,
+  'controller.off-target': ofOffTarget,
   'controller.degraded': ofDegraded,
+  'controller.skew': ({ summary }) => ({ summary }),
   'source.overdue': whole,
   'source.clock': whole,
   'source.collection': ({ summary }) => ({ summary }),

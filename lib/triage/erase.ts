@@ -1,5 +1,5 @@
 // Erases what tools and nodes said in findings, wherever a copy is kept. Timelines and notifications hold none.
-import { findingMemoryKey, HOT_LOOP } from '@/lib/checks/controller';
+import { findingMemoryKey, HOT_LOOP, OFF_TARGET } from '@/lib/checks/controller';
 import { erasedValue } from '@/lib/checks/controller/erased';
 import { CLUSTER_MEMORY_KEY } from '@/lib/checks/controller/memory';
 import type { HotLoopEvidence } from '@/lib/checks/evidence';
@@ -40,7 +40,7 @@ function withoutTexts(stored: unknown, loop?: HotLoopEvidence): object {
 }
 
 const loopOf = ({ check, evidence }: Finding) =>
-  check === HOT_LOOP ? (evidence as unknown as HotLoopEvidence) : undefined;
+  check === HOT_LOOP || check === OFF_TARGET ? (evidence as unknown as HotLoopEvidence) : undefined;
 
 function erased(finding: Finding) {
   const evidence = withoutTexts(finding.evidence, loopOf(finding));
@@ -96,6 +96,9 @@ async function eraseMemories({ tx }: Work, findings: Finding[]) {
       const kept = key === CLUSTER_MEMORY_KEY ? withoutTexts(value) : { ...withoutTexts(value, loop), isErased: true };
       await tx.memory.update({ where: { subjectId_key: { subjectId, key } }, data: { value: kept } });
     }
+    const where = { subjectId, key: finding.key };
+    for (const values of await tx.clusterField.findMany({ where, select: { value: true, target: true } }))
+      await tx.clusterField.updateMany({ where, data: withoutTexts(values, loop) });
   }
 }
 

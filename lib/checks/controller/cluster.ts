@@ -3,6 +3,7 @@ import { conditionKey, hotLoopsNamedBy } from './conditions';
 import { type ClusterMemory, fieldKey, type Write } from './memory';
 
 const KEPT_GAPS = 50;
+const KEPT_MANAGERS = 20;
 
 function withGaps(kept: ControllerGap[], reported: ControllerGap[]): ControllerGap[] {
   const distinct = new Map([...kept, ...reported].map((gap) => [`${gap.from ?? gap.to} ${gap.resource ?? ''}`, gap]));
@@ -18,9 +19,14 @@ export function rememberCluster(before: ClusterMemory, report: ControllerReport)
     else naming.delete(conditionKey(condition));
   }
   const facts = { ...before.facts, ...report.cluster };
+  const enrolled = [...(before.lastEnrolled ?? []), ...(facts.machineManagers ?? [])]
+    .filter(({ selection }) => selection.mode !== 'None')
+    .map((manager) => [`${manager.apiGroup} ${manager.resource}`, manager] as const);
+  const lastEnrolled = [...new Map(enrolled).values()].slice(-KEPT_MANAGERS);
   const gaps = withGaps(before.gaps ?? [], report.gaps ?? []);
   return {
     ...(Object.keys(facts).length > 0 && { facts }),
+    ...(lastEnrolled.length > 0 && { lastEnrolled }),
     ...(gaps.length > 0 && { gaps }),
     ...(naming.size > 0 && { naming: Object.fromEntries(naming) }),
   };

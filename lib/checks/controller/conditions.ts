@@ -9,7 +9,7 @@ export const MACHINE_API_NAMESPACE = 'openshift-machine-api';
 // Errors hold commas and share their list with other failures, so the message is searched and never split.
 const HOT_LOOP = /refusing to reconcile (machineset|ControlPlaneMachineSet) ([^\s,#]{1,253}), hot loop detected/gi;
 
-const hasStatus = (condition: ControllerCondition, status: string) => condition.status.toLowerCase() === status;
+export const hasStatus = (condition: ControllerCondition, status: string) => condition.status.toLowerCase() === status;
 
 export const conditionKey = ({ resource, type }: ControllerCondition) => `${resource}#${type}`;
 

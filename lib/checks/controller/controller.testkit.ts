@@ -1,6 +1,7 @@
 import { controllerReport } from '@/lib/contract/report/controller';
 import { DEFAULT_THRESHOLDS } from '../thresholds';
-import { controllerMemoryKeys, findingMemoryKey, HOT_LOOP, judgeController } from './index';
+import { controllerMemoryKeys, findingMemoryKey, HOT_LOOP, judgeController, OFF_TARGET } from './index';
+import { judgeTargets } from './off-target';
 import { onServerClock } from './times';
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
@@ -48,7 +49,8 @@ export const condition = (status, message = '', rest = {}) => ({
 });
 
 /** One cluster, kept as ingest keeps it: JSON memory, of which a report sees only the keys that it asked for. */
-export function cluster(thresholds = {}) {
+export function cluster(thresholds = {}, { withTargets = false } = {}) {
+  const standings = new Map();
   const stored = new Map();
   const open = new Map();
   const endings = [];
@@ -68,7 +70,8 @@ export function cluster(thresholds = {}) {
       if (!loaded.has(key)) throw new Error(`${key} was not asked for`);
       return key;
     };
-    const results = judgeController(onServerClock(report, 0, observedAt), {
+    const dated = onServerClock(report, 0, observedAt);
+    const context = {
       thresholds: { ...DEFAULT_THRESHOLDS, ...thresholds },
       labels: {},
       openFindings,
@@ -81,11 +84,15 @@ export function cluster(thresholds = {}) {
       newestObservedAt: newest,
       isStale,
       now,
-    });
-    for (const [check, { failures, passes, endsAs }] of results) {
+    };
+    function apply(check, { failures, passes, endsAs }) {
       for (const key of passes) if (open.delete(`${check} ${key}`)) endings.push(endsAs ?? 'fixed');
       for (const failure of failures) open.set(`${check} ${failure.key}`, { check, ...failure });
     }
+    const results = judgeController(dated, context);
+    for (const [check, result] of results) apply(check, result);
+    const store = { get: (key) => standings.get(key), put: (key, standing) => standings.set(key, standing) };
+    if (withTargets) for (const result of judgeTargets(dated, context, store)) apply(OFF_TARGET, result);
     return results;
   }
 
@@ -96,6 +103,7 @@ export function cluster(thresholds = {}) {
     verdicts: () => [...open.values()].map(({ cause, severity }) => `${cause} ${severity}`),
     /** How its findings have ended so far. */
     endings,
+    standings,
     memory: () => Object.fromEntries(stored),
   };
 }

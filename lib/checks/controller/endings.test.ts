@@ -161,3 +161,62 @@ describe('a condition that turns false', () => {
     expect(endingsAfter(prod, [5, { conditions, cluster: facts }])).toEqual([ending]);
   });
 });
+
+describe('a fight that has ended says how, and on which value', () => {
+  function closingAfter(last) {
+    const prod = clusterAfter(
+      { writes: writes(repeat(4, FIGHT).slice(0, 7), { ago: 605 }), states: [state('ami-old')] },
+      590,
+    );
+    expect(prod.finding().summary).toContain('has given up');
+    const results = prod.send(5, { fromFile: true, states: [{ ...last, since: minutesAgo(300) }] });
+    return results.flatMap(([, { closings }]) => [...(closings?.values() ?? [])])[0];
+  }
+
+  test.each([
+    ['fixed', state('ami-new'), /was fixed. It ended on ami-new.$/, /^Nothing/],
+    ['quiet', state('ami-new', { managed: undefined }), /cannot show a fix/, /^No fix was seen/],
+    [
+      'opted-out',
+      state('ami-old', { managed: false }),
+      /opted out. It ended on ami-old, where the target was ami-new/,
+      /^1. Fix the rival[^]*2. Opt back in/,
+    ],
+    [
+      'skipped',
+      state('ami-10', { skipped: 'os-stream' }),
+      /skips it \(its OS stream.*ended on ami-10/,
+      /yours to keep/,
+    ],
+    ['deleted', state(undefined, { deleted: true }), /was deleted.$/, /^Nothing/],
+  ])('%s', (how, last, summary, remediation) => {
+    expect(closingAfter(last)).toMatchObject({
+      summary: expect.stringMatching(summary),
+      remediation: expect.stringMatching(remediation),
+      evidence: { ended: { how }, gaveUp: false },
+    });
+  });
+});
+
+describe('skew enforcement', () => {
+  const upgradeable = (status, reason?, message?) => ({
+    conditions: [{ resource: 'clusteroperators/machine-config', type: 'Upgradeable', status, reason, message }],
+  });
+  const skewed = (message?) => clusterAfter(upgradeable('False', 'ClusterBootImageSkewError', message), 9);
+
+  test.each([
+    ['Upgrades have been disabled because the cluster is using OCP boot image version 4.12.0', 'too-old'],
+    [`Upgrades have been disabled due to boot image update failures: ${hotLoopError('a')}`, 'update-failed'],
+  ])('%s', (message, cause) => expect(skewed(message).findings()).toMatchObject([{ check: 'controller.skew', cause }]));
+
+  test('is not another reason against an upgrade', () => {
+    expect(clusterAfter(upgradeable('False', 'DegradedPool')).findings()).toEqual([]);
+  });
+
+  test.each([
+    [upgradeable('True'), ['fixed']],
+    [{ ...upgradeable('True'), cluster: { skewMode: 'None' } }, ['unreported']],
+    [upgradeable('False', 'DegradedPool'), []],
+    [{}, []],
+  ])('after %j ends as %j', (body, endings) => expect(endingsAfter(skewed(), [5, body])).toEqual(endings));
+});

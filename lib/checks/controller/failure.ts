@@ -1,6 +1,6 @@
 import { clip, listOf, plural } from '@/lib/base/text/wording';
-import { BOOT_IMAGE, UNKNOWN_ACTOR } from '@/lib/contract/report/controller';
-import type { HotLoopEvidence } from '../evidence';
+import { BOOT_IMAGE, describeSkip, UNKNOWN_ACTOR } from '@/lib/contract/report/controller';
+import type { FightEnd, HotLoopEvidence } from '../evidence';
 import type { Failure } from '../result';
 import { rivalsIn } from './actors';
 import { gapsAmong } from './cluster';
@@ -16,8 +16,25 @@ export const fieldName = (field: string) => (field === BOOT_IMAGE ? 'the boot im
 const actorNames = (actors: string[]) =>
   listOf(actors.map((actor) => (actor === UNKNOWN_ACTOR ? 'an unknown actor' : actor)));
 
+const ENDS: Record<FightEnd['how'], string> = {
+  fixed: 'was fixed',
+  quiet: 'went quiet, but the reports cannot show a fix',
+  'opted-out': 'stopped only because updates were opted out',
+  skipped: 'stopped because the controller now skips it',
+  deleted: 'ended when the object was deleted',
+  closed: 'was closed with no fix seen',
+};
+
+function summariseEnd({ resource, field, value, target }: HotLoopEvidence, { how, skipped }: FightEnd) {
+  const why = skipped ? ` (${describeSkip(skipped).replace(/^./, (first) => first.toLowerCase())})` : '';
+  const miss = target !== null && value !== target ? `, where the target was ${clip(target, 80)}` : '';
+  const left = value === null ? '' : ` It ended on ${clip(value, 80)}${miss}.`;
+  return `The fight over ${fieldName(field)} of ${resource} ${ENDS[how]}${why}.${left}`;
+}
+
 export function summarise(cause: string, evidence: HotLoopEvidence): string {
   const { resource, field, actors, rivals = [], rounds, limit, value, gaveUp } = evidence;
+  if (evidence.ended) return summariseEnd(evidence, evidence.ended);
   const what = `${fieldName(field)} of ${resource}`;
   if (cause === 'autoscalers')
     return `The autoscalers ${listOf(actors.map((actor) => partsOf(actor).name))} have the same target, ${resource}.`;

@@ -5,6 +5,7 @@ import type { CheckContext, Ending, Failure, Result, Verdicts } from '../result'
 import { namingConditions, rememberCluster } from './cluster';
 import { impliedStates } from './compared';
 import { hotLoopsNamedBy, judgeDegraded } from './conditions';
+import { closingOf } from './ending';
 import { comparable } from './erased';
 import { fieldName, hotLoopFailure } from './failure';
 import { type FieldReport, judgeField } from './hot-loop';
@@ -17,14 +18,17 @@ import {
   type Memory,
 } from './memory';
 import { isSharedTarget, judgeSharedTargets } from './shared-targets';
+import { judgeSkew } from './skew';
 
 export { findingMemoryKey };
 
 export const HOT_LOOP = 'controller.hot-loop';
+export const OFF_TARGET = 'controller.off-target';
+export const SKEW = 'controller.skew';
 const DEGRADED = 'controller.degraded';
 
 /** Times are epoch milliseconds. */
-interface ControllerContext extends CheckContext {
+export interface ControllerContext extends CheckContext {
   memory: Memory;
   /** Never after `now`. */
   observedAt: number;
@@ -107,30 +111,53 @@ function judgeHotLoops(report: ControllerReport, context: ControllerContext): Ve
 }
 
 /** A `Result` ends all its findings in one way, so each kind of ending gets a result of its own. */
-const resultsOf = ({ failures, endings }: Verdicts): Result[] => [
+export const resultsOf = ({ failures, endings, closings }: Verdicts): Result[] => [
   ...[...new Set(endings.values())].map((ending) => ({
     failures: [],
     passes: [...endings.keys()].filter((key) => endings.get(key) === ending),
     ...(ending !== 'fixed' && { endsAs: ending }),
+    ...(closings && { closings }),
   })),
   { failures, passes: [] },
 ];
 
+/** What counts of a report. Of a stale one, only its writes and gaps do. */
+export function usableIn(report: ControllerReport, { isStale }: ControllerContext): ControllerReport {
+  const { kind, subject, observedAt, writes, gaps, fromFile } = report;
+  if (isStale) return { kind, subject, observedAt, writes, gaps, fromFile };
+  return { ...report, states: report.states?.map((state) => (state.skipped ? { ...state, managed: false } : state)) };
+}
+
+/** Has each fight that ends say how, and on which value. */
+function withClosings(verdicts: Verdicts, report: ControllerReport, context: ControllerContext): Verdicts {
+  const ended = context.openFindings(HOT_LOOP).filter(({ key }) => verdicts.endings.has(key));
+  if (ended.length === 0) return verdicts;
+  const states = new Map(report.states?.map((state) => [fieldKey(state), state]));
+  const closings = ended.map((finding) => {
+    const { key } = finding;
+    const memory = context.memory.get(findingMemoryKey(key)) as FieldMemory | undefined;
+    return [key, closingOf(finding, verdicts.endings.get(key) ?? 'fixed', states.get(key), memory)] as const;
+  });
+  return { ...verdicts, closings: new Map(closings) };
+}
+
 /** Results with their check's id. The report's times must be on the server's clock. */
 export function judgeController(report: ControllerReport, context: ControllerContext): [string, Result][] {
-  const { kind, subject, observedAt, writes, gaps, fromFile } = report;
-  const counted: ControllerReport = context.isStale ? { kind, subject, observedAt, writes, gaps, fromFile } : report;
-  const hotLoops = judgeHotLoops(counted, context);
+  const counted = usableIn(report, context);
+  const hotLoops = withClosings(judgeHotLoops(counted, context), counted, context);
   const { facts } = (context.memory.get(CLUSTER_MEMORY_KEY) ?? {}) as ClusterMemory;
   const degraded = judgeDegraded(counted.conditions ?? [], context.openFindings(DEGRADED), facts);
-  return Object.entries({ [HOT_LOOP]: hotLoops, [DEGRADED]: degraded }).flatMap(([check, verdicts]) =>
+  const skew = judgeSkew(counted.conditions ?? [], context.openFindings(SKEW), facts);
+  return Object.entries({ [HOT_LOOP]: hotLoops, [DEGRADED]: degraded, [SKEW]: skew }).flatMap(([check, verdicts]) =>
     resultsOf(verdicts).map((result): [string, Result] => [check, result]),
   );
 }
 
 export function controllerIssueTitle(issue: { check: string; cause?: string | null; facet?: string | null }): string {
+  if (issue.check === SKEW) return 'Boot image skew blocks upgrades';
   if (issue.check === DEGRADED) return `Controller reports ${issue.facet || 'Degraded'}`;
   if (isSharedTarget(issue)) return 'Several autoscalers on one workload';
   const field = issue.facet ? fieldName(issue.facet) : 'a field';
+  if (issue.check === OFF_TARGET) return `Off its target: ${field}`;
   return issue.cause === 'oscillation' ? `One actor keeps flipping ${field}` : `Hot loop on ${field}`;
 }

@@ -1,4 +1,4 @@
-import type { ClusterFacts, ControllerGap, FieldLocation } from '@/lib/contract/report/controller';
+import type { ClusterFacts, ControllerGap, FieldLocation, MachineManager } from '@/lib/contract/report/controller';
 
 export interface Memory {
   get(key: string): unknown;
@@ -59,10 +59,15 @@ export interface FieldMemory {
 
 export interface ClusterMemory {
   facts?: ClusterFacts;
+  /** For each kind of machine set, the last manager that enrolled any: what an opt-out replaced. */
+  lastEnrolled?: MachineManager[];
   gaps?: ControllerGap[];
   /** By condition, the finding keys that it calls a hot loop. */
   naming?: Record<string, string[]>;
 }
+
+/** What the list of clusters needs to know of one. */
+export type ListedFacts = ClusterFacts & Pick<ClusterMemory, 'lastEnrolled'>;
 
 export const CLUSTER_MEMORY_KEY = 'controller:cluster';
 

@@ -1,7 +1,10 @@
 import { shellQuote } from '@/lib/base/text/quoting';
 import type { MachineManager } from '@/lib/contract/report/controller';
 import type { HotLoopEvidence } from '../evidence';
-import { type Action, partsOf } from './step';
+import type { ListedFacts } from './memory';
+import { type Action, objectArguments, partsOf } from './step';
+
+export type Selector = NonNullable<MachineManager['selection']['partial']>['machineResourceSelector'];
 
 export const MACHINE_API_GROUP = 'machine.openshift.io';
 
@@ -14,9 +17,11 @@ export const isBefore = (version: string | null | undefined, minor: number) =>
 /** OpenShift before 4.19 has no mode `None`, and enrols only what the spec lists. */
 export const isBefore419 = (version: string | null | undefined) => isBefore(version, 19);
 
-const patch = (spec: object) => `${PATCH} ${shellQuote(JSON.stringify({ spec }))}`;
+export const patch = (spec: object) => `${PATCH} ${shellQuote(JSON.stringify({ spec }))}`;
 
-function enrolmentOf({ resource, cluster }: HotLoopEvidence) {
+type MachineSet = Pick<HotLoopEvidence, 'resource' | 'cluster'>;
+
+function enrolmentOf({ resource, cluster }: MachineSet) {
   const kind = partsOf(resource).plural === 'controlplanemachinesets' ? 'controlplanemachinesets' : 'machinesets';
   const isOwn = (manager: MachineManager) => manager.resource === kind && manager.apiGroup === MACHINE_API_GROUP;
   return {
@@ -35,7 +40,7 @@ function enrolmentOf({ resource, cluster }: HotLoopEvidence) {
   };
 }
 
-export function optOut(evidence: HotLoopEvidence): Action[] {
+export function optOut(evidence: MachineSet): Action[] {
   const { version, skewMode } = evidence.cluster ?? {};
   const { isWorker, command } = enrolmentOf(evidence);
   const sets = isWorker ? 'worker machine sets' : 'the control plane';
@@ -62,10 +67,10 @@ export function optOut(evidence: HotLoopEvidence): Action[] {
   ];
 }
 
-export function optBackIn(evidence: HotLoopEvidence): Action[] {
-  const { isWorker, selection, command } = enrolmentOf(evidence);
+export function optBackIn(evidence: MachineSet, selection = enrolmentOf(evidence).selection): Action[] {
+  const { isWorker, command } = enrolmentOf(evidence);
   const resume = {
-    text: 'Once the rival leaves the image alone, resume updates. The controller then writes the right image.',
+    text: 'Once nothing else sets the image, resume updates. The controller then writes the right image.',
     command: command(selection && selection.mode !== 'None' ? selection : { mode: 'All' }),
   };
   const skewMode = evidence.cluster?.skewMode;
@@ -75,4 +80,30 @@ export function optBackIn(evidence: HotLoopEvidence): Action[] {
       ? 'Return skew enforcement to its default.'
       : 'If you turned skew enforcement off only to opt out, return it to its default.';
   return [resume, { text, command: patch({ bootImageSkewEnforcement: null }) }];
+}
+
+/** The arguments of `oc label` that make an object fit a selector. */
+function labelsFor({ matchLabels = {}, matchExpressions = [] }: Selector): string[] {
+  const wanted = new Map<string, string | null>();
+  const without = matchExpressions.filter(({ operator }) => operator === 'NotIn' || operator === 'DoesNotExist');
+  for (const { key } of without) wanted.set(key, null);
+  for (const { key } of matchExpressions.filter(({ operator }) => operator === 'Exists')) wanted.set(key, 'true');
+  for (const { key, operator, values } of matchExpressions) if (operator === 'In') wanted.set(key, values?.[0] ?? '');
+  for (const [key, value] of Object.entries(matchLabels)) wanted.set(key, value);
+  return [...wanted].map(([key, value]) => shellQuote(value === null ? `${key}-` : `${key}=${value}`));
+}
+
+/** For a machine set that is opted out now, by its kind's mode or by a selector that leaves it out. */
+export function wayBackIn(resource: string, { lastEnrolled, ...cluster }: ListedFacts): Action[] {
+  const { selection } = enrolmentOf({ resource, cluster });
+  const selector = selection?.mode === 'Partial' && selection.partial?.machineResourceSelector;
+  const labels = selector ? labelsFor(selector) : [];
+  if (labels.length > 0) {
+    const text = 'Updates go only to the machine sets that fit a selector. Give this one the labels that it asks for.';
+    return [{ text, command: `oc label --overwrite ${objectArguments(resource)} -- ${labels.join(' ')}` }];
+  }
+  return optBackIn(
+    { resource, cluster },
+    enrolmentOf({ resource, cluster: { machineManagers: lastEnrolled } }).selection,
+  );
 }

@@ -1,4 +1,5 @@
 // Splits a controller report that is too large for one request.
+import { hash } from 'node:crypto';
 import { groupBy } from '@/lib/base/group-by';
 import { MAX_BODY_BYTES } from '@/lib/contract/report';
 import {
@@ -40,7 +41,7 @@ function piecesOf(writes: ControllerWrite[], state: ControllerState | undefined,
 
 /**
  * The report as parts to send in order. Each field is judged by itself, so its writes and its state stay in one part.
- * Conditions and fights go first, so that a gate fails on them even if the sending stops half way.
+ * Conditions and fights go first, so that they are known even if the sending stops half way.
  */
 export function controllerInParts(
   report: ControllerReport,
@@ -63,7 +64,7 @@ export function controllerInParts(
   const conditionChunks = chunksWithin(conditions, { bytes: bytes / 4, items: MAX_CONDITIONS });
   // A field is judged once all the conditions that may name it have arrived.
   const lastConditions = conditionChunks.pop();
-  return [
+  const parts = [
     ...conditionChunks.map((chunk) => ({ ...rest, writes: [], states: [], conditions: chunk })),
     ...(fieldChunks.length > 0 ? fieldChunks : [[]]).map((chunk, index) => ({
       ...rest,
@@ -80,4 +81,9 @@ export function controllerInParts(
       compared: chunk,
     })),
   ];
+  const id = hash('sha256', JSON.stringify([report.observedAt, parts.map(bytesOf)]), 'base64url');
+  return parts.map((each, index) => ({
+    ...each,
+    part: { id, index, count: parts.length, hasStates: states.length > 0 },
+  }));
 }

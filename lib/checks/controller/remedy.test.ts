@@ -138,3 +138,28 @@ test('a name cannot add a command of its own', () => {
   expect(remediation.match(/^(```sh|\d\. .*)$/gm)).not.toContain('4. More');
   expect(remediation).not.toMatch(/^echo/m);
 });
+
+const RIVALS = [
+  'argocd-controller',
+  'kustomize-controller',
+  'helm-controller',
+  'config-policy-controller',
+  'Terraform',
+];
+
+test.each([
+  { resource: 'deployments/shop/web', field: 'spec.template.spec.containers[name=app].image' },
+  { resource: 'widgets/shop/web', field: 'spec.size' },
+  { resource: 'machinesets/openshift-machine-api/a', field: 'a b' },
+])('no remedy for $field of $resource has a blank to fill in', (where) => {
+  for (const rival of RIVALS) {
+    const { remediation } = fight({ rival, ...where });
+    expect(remediation).not.toMatch(/PATH|GROUP|KIND|_FIELD|undefined|jsonPointers|paths:/);
+    expect(remediation).toContain(`\`${rival}\``);
+  }
+});
+
+test('a path with a quoted key or an index becomes a pointer', () => {
+  const { remediation } = fight({ resource: 'deployments/shop/web', field: 'metadata.annotations["a.io/b"].c[2]' });
+  expect(remediation).toContain('- /metadata/annotations/a.io~1b/c/2\n');
+});

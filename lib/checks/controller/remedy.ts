@@ -7,6 +7,8 @@ import { objectArguments, showOwners, type Action, type RemedyStep } from './ste
 
 export const WATCHER_CONDITION = 'WatchDegraded';
 export const CONTROL_PLANE_CONDITION = 'ControlPlaneBootImageUpdateDegraded';
+export const CONTROLLER_LOG =
+  'oc logs -n openshift-machine-config-operator deployment/machine-config-controller -c machine-config-controller';
 
 export function remedyFor(cause: string, evidence: HotLoopEvidence): RemedyStep[] {
   if (cause === 'autoscalers') return [{ title: 'Keep one autoscaler', actions: fixesForAutoscalers(evidence) }];
@@ -35,6 +37,8 @@ const fenced = (language: string, code: string) => `\n\`\`\`${language}\n${code.
 const actionText = ({ text, command, snippet }: Action) =>
   text + (command ? fenced('sh', command) : '') + (snippet ? fenced('yaml', stringify(snippet, { lineWidth: 0 })) : '');
 
+export const actionsText = (actions: Action[]) => actions.map(actionText).join('\n');
+
 /** Each step starts with a line of its own, `N. TITLE`. */
 export const remedyText = (steps: RemedyStep[]) =>
   steps.flatMap(({ title, actions }, index) => [`${index + 1}. ${title}`, ...actions.map(actionText)]).join('\n');
@@ -45,7 +49,7 @@ export function degradedRemediation({ resource, type }: ControllerCondition): st
   }
   if (type.endsWith('BootImageUpdateDegraded')) {
     const hidden = type === CONTROL_PLANE_CONDITION ? 'The condition hides the error, which may be a hot loop. ' : '';
-    return `${hidden}Find the cause in the controller's log:\n\`oc logs -n openshift-machine-config-operator deployment/machine-config-controller -c machine-config-controller\``;
+    return `${hidden}Find the cause in the controller's log:\n\`${CONTROLLER_LOG}\``;
   }
   return `Read the conditions and events, then the operator's log:\n\`kubectl describe ${objectArguments(resource)}\``;
 }

@@ -1,37 +1,30 @@
 import { listOf } from '@/lib/base/text/wording';
-import { BOOT_IMAGE, type FieldLocation } from '@/lib/contract/report/controller';
+import { BOOT_IMAGE } from '@/lib/contract/report/controller';
 import type { HotLoopEvidence } from '../evidence';
 import { isAutoscaler, isReplicaCount, kindOfActor, rivalsIn, type ActorKind } from './actors';
-import { MACHINE_API_GROUP } from './opt-out';
+import { locationOf } from './location';
 import { asCode, objectArguments, partsOf, showOwners, type Action } from './step';
 
-const KINDS = new Map([
-  ['machinesets', { apiGroup: MACHINE_API_GROUP, kind: 'MachineSet' }],
-  ['controlplanemachinesets', { apiGroup: MACHINE_API_GROUP, kind: 'ControlPlaneMachineSet' }],
-  ['deployments', { apiGroup: 'apps', kind: 'Deployment' }],
-  ['statefulsets', { apiGroup: 'apps', kind: 'StatefulSet' }],
-  ['daemonsets', { apiGroup: 'apps', kind: 'DaemonSet' }],
-]);
-
-/** Where the field is, for senders that do not say. Capitals stand for what the reader must fill in. */
-function likelyLocation({ resource, field, value, writes }: HotLoopEvidence): FieldLocation {
-  const { plural } = partsOf(resource);
-  const type = KINDS.get(plural) ?? { apiGroup: 'GROUP', kind: 'KIND' };
-  if (field !== BOOT_IMAGE) {
-    return { ...type, pointer: /^[\w.-]+$/.test(field) ? `/${field.replaceAll('.', '/')}` : '/PATH/TO/FIELD' };
-  }
-  const image = value ?? writes.at(-1)?.to ?? '';
-  const last = image.startsWith('ami-') ? 'ami/id' : image.startsWith('projects/') ? 'disks' : 'IMAGE_FIELD';
-  const machine = plural === 'controlplanemachinesets' ? '/machines_v1beta1_machine_openshift_io' : '';
-  return { ...type, pointer: `/spec/template${machine}/spec/providerSpec/value/${last}` };
-}
+/** Where each tool is told to ignore a field, for when its place in the object is not known. */
+const IGNORE_SETTINGS: Partial<Record<ActorKind, string>> = {
+  'argo-cd':
+    "is Argo CD. List it under the Application's `ignoreDifferences`, and add the sync option `RespectIgnoreDifferences=true`",
+  flux: "is Flux. Take it out of Git, or list it under the Kustomization's `ignore`",
+  'flux-helm': "is Flux. List it under the HelmRelease's `driftDetection.ignore`",
+};
 
 function fixFor(rival: string, kind: ActorKind, evidence: HotLoopEvidence): Action {
-  const { apiGroup: group, kind: objectKind, pointer } = evidence.location ?? likelyLocation(evidence);
+  const { apiGroup: group, kind: objectKind, pointer } = locationOf(evidence) ?? {};
   const { name, namespace } = partsOf(evidence.resource);
   const target = { group, kind: objectKind, name, ...(namespace && { namespace }) };
   const what = evidence.field === BOOT_IMAGE ? 'the image' : 'the field';
   const inspect = showOwners(evidence.resource);
+  const place = pointer ? asCode(pointer) : what;
+  const setting = IGNORE_SETTINGS[kind];
+  if (setting && !pointer) {
+    const text = `${asCode(rival)}, which keeps setting ${what}, ${setting}. The report does not give its path, which this shows:`;
+    return { text, command: inspect };
+  }
   switch (kind) {
     case 'argo-cd':
       return {
@@ -64,12 +57,12 @@ function fixFor(rival: string, kind: ActorKind, evidence: HotLoopEvidence): Acti
       };
     case 'acm-policy':
       return {
-        text: `${asCode(rival)} is an enforcing ACM policy. On the hub, take ${asCode(pointer)} out of its object template (with \`musthave\`, not \`mustonlyhave\`), or only report the difference:`,
+        text: `${asCode(rival)} is an enforcing ACM policy. On the hub, take ${place} out of its object template (with \`musthave\`, not \`mustonlyhave\`), or only report the difference:`,
         snippet: { spec: { remediationAction: 'inform' } },
       };
     case 'terraform':
       return {
-        text: `${asCode(rival)} is Terraform. Take ${what} out of the configuration, or have the resource ignore ${asCode(pointer)}: \`computed_fields\` on a \`kubernetes_manifest\`, \`lifecycle.ignore_changes\` on others.`,
+        text: `${asCode(rival)} is Terraform. Take ${what} out of the configuration, or have the resource ignore ${pointer ? place : 'it'}: \`computed_fields\` on a \`kubernetes_manifest\`, \`lifecycle.ignore_changes\` on others.`,
       };
     case 'person':
       return {

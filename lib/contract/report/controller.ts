@@ -41,6 +41,9 @@ export const SKIP_REASONS = {
 };
 export type SkipReason = keyof typeof SKIP_REASONS;
 
+export const describeSkip = (reason: string) =>
+  Object.hasOwn(SKIP_REASONS, reason) ? SKIP_REASONS[reason as SkipReason] : reason;
+
 const state = z.object({
   resource,
   field,

@@ -1,5 +1,6 @@
 import type { RawTx } from '@/lib/db/client';
 import { bigintArray, sql, textArray, writeRows } from '@/lib/db/sql';
+import { saveClusters } from '../clusters/store';
 import { reserveIds } from '../load';
 import { saveNames } from '../nodes/search/names';
 import { WRITE_ACTIVITY, WRITE_ALL } from '../row';
@@ -92,5 +93,6 @@ export async function saveSubjects(tx: RawTx, subjects: SubjectState[]) {
   );
   await saveSnapshots(tx, subjects);
   await saveMemories(tx, subjects);
+  await saveClusters(tx, subjects);
   await saveScanChecks(tx, subjects);
 }

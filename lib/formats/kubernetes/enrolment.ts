@@ -1,11 +1,9 @@
-import { isBefore419, MACHINE_API_GROUP } from '@/lib/checks/controller/opt-out';
+import { isBefore419, MACHINE_API_GROUP, type Selector } from '@/lib/checks/controller/opt-out';
 import { clusterFacts, type MachineManager } from '@/lib/contract/report/controller';
 import { conditionOf, degradedConditions } from './conditions';
 import { fitted, type KubeObject } from './object';
 import { ownerOf } from './ownership';
 import { listAt, textAt, valueAt } from './path';
-
-type Selector = NonNullable<MachineManager['selection']['partial']>['machineResourceSelector'];
 
 /** What a MachineConfiguration says about boot images. */
 export interface Enrolment {

@@ -94,17 +94,24 @@ export class Reporter {
     const writeChunks = chunksOf(writes);
     const lastWrites = writeChunks.pop();
     const [firstStates, ...moreStates] = chunksOf([...deletions, ...states]);
+    const whole = {
+      id: observedAt,
+      count: writeChunks.length + 1 + moreStates.length,
+      hasStates: Boolean(firstStates),
+    };
+    let index = 0;
+    const next = () => ({ observedAt, part: whole.count > 1 ? { ...whole, index: index++ } : undefined });
     try {
       for (const chunk of writeChunks) {
-        await this.send({ observedAt, writes: chunk });
+        await this.send({ ...next(), writes: chunk });
         outbox.acknowledge({ writes: chunk });
       }
       // Gaps are read last, since writes that were just rejected have added one.
       const { gaps } = outbox.peek();
-      await this.send({ observedAt, writes: lastWrites, states: firstStates, conditions, gaps, ...rest });
+      await this.send({ ...next(), writes: lastWrites, states: firstStates, conditions, gaps, ...rest });
       outbox.acknowledge({ writes: lastWrites, gaps });
       observer.cluster.acknowledge(conditions);
-      for (const chunk of moreStates) await this.send({ observedAt, states: chunk });
+      for (const chunk of moreStates) await this.send({ ...next(), states: chunk });
       outbox.acknowledge({ deletions });
     } catch (error) {
       observer.needsFullSnapshot = true;

@@ -8,6 +8,7 @@ import { withPlace, type Labels } from '@/lib/contract/report/labels';
 import type { ScanCheck, Subject } from '@/lib/db/generated/client';
 import type { Services, Work } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
+import { unfinishedIn } from '@/lib/fleet/clusters/parts';
 import { findSubjectId } from '@/lib/fleet/find-subject';
 import type { Tracking } from '@/lib/fleet/subject';
 import { answerOf, findingReasons, FINDINGS_LISTED } from './answer';
@@ -72,6 +73,14 @@ async function missingRuns(work: Work, subject: Scanned, query: GateQuery): Prom
   return tooOld(`The last report of ${subject.key}`, last, limits).map((message) => notRun(message));
 }
 
+const missingParts = ({ key, scope, tracking }: Subject) =>
+  unfinishedIn((tracking as Tracking).parts).map(({ count, missing }) =>
+    notRun(
+      `Only ${count - missing.length} of the ${count} parts of a report on ${key} have arrived. Send it again.`,
+      `/clusters?${new URLSearchParams({ subject: key, scope })}`,
+    ),
+  );
+
 /** The stale entries that once covered a finding of the subject, for a check that it still runs. */
 async function staleEntries(work: Work, { id: subjectId, key, labels, scanChecks }: Scanned): Promise<GateReason[]> {
   const runs = scanChecks
@@ -97,6 +106,7 @@ async function reasonsFor(work: Work, query: GateQuery): Promise<GateReason[]> {
   if (subject.retiredAt) return [notRun(`${query.subject} is retired, and has reported nothing since.`)];
   return [
     ...(await missingRuns(work, subject, query)),
+    ...missingParts(subject),
     ...(await staleEntries(work, subject)),
     ...(await blockingFindings(work, subject)),
   ];

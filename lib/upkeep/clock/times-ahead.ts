@@ -20,6 +20,7 @@ export const STAMPS: Record<string, string[]> = {
     'listed_at',
   ],
   findings: ['first_seen', 'opened_at', 'last_seen', 'resolved_at'],
+  cluster_fields: ['opted_out_since', 'off_target_since', 'reported_at'],
   scan_checks: ['observed_at', 'completed_at'],
   regions: ['last_report_at'],
   region_periods: ['at'],

@@ -6,6 +6,7 @@ import type { Services } from '@/lib/db/services';
 import { instant, rowsOf, sql, toMillis } from '@/lib/db/sql';
 import { countDeliveries } from '@/lib/notify/health';
 import { bootSamples } from './boots';
+import { clusterGauges } from './clusters';
 import { gaugesIn, type Sample } from './gauges';
 import { hotLoopSamples, issueSamples } from './issues';
 import { regionSamples } from './regions';
@@ -26,6 +27,7 @@ export async function fleetMetrics(services: Services): Promise<string> {
   const regions = await regionSamples(services);
   const issues = await issueSamples(db);
   const hotLoops = await hotLoopSamples(db);
+  const addClusters = await clusterGauges(services);
   const staleEntries = await db.allowlistEntry.count({ where: inState('stale', services) });
   const arrivals = (await db.arrival.findMany()).map(({ kind, at }): Sample => [{ kind }, at.getTime() / 1000]);
   const notifications = await countDeliveries(db);
@@ -44,6 +46,7 @@ export async function fleetMetrics(services: Services): Promise<string> {
     gauge('issues', 'Issues that are not resolved.', issues);
     gauge('hot_loops', 'Fields that are being fought over, by the status of their issue.', hotLoops.byStatus);
     gauge('hot_loop_rounds', 'The most rounds that a fight over this field of a cluster has gone.', hotLoops.rounds);
+    addClusters(gauge);
     gauge('allowlist_stale_entries', 'Allowlist entries that no longer match anything.', staleEntries);
     gauge('last_report_timestamp_seconds', 'When a report of this kind last arrived.', arrivals);
     gauge('notifications_waiting', 'Notifications that are still to be sent.', notifications.waiting);

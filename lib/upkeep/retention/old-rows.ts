@@ -48,6 +48,14 @@ export const fieldsQuietSince = (cutoff: number): Rows => ({
       FROM (SELECT replace(t.value::text, ${'\\u'}, ${'\\n'})::jsonb AS field OFFSET 0) parsed)`,
 });
 
+/** Fields that a cluster's reports have left out, as they do an object that was deleted while nobody watched. */
+export const fieldsUnreportedSince = (cutoff: number): Rows => ({
+  table: sql`cluster_fields`,
+  where: sql`t.reported_at < ${instant(cutoff)}
+    AND (SELECT last_seen FROM subjects WHERE id = t.subject_id) >= ${instant(cutoff)}
+    AND NOT EXISTS (SELECT FROM findings WHERE subject_id = t.subject_id AND key = t.key AND resolution IS NULL OFFSET 0)`,
+});
+
 export const periodsEndedBefore = (step: Step, cutoff: number): Rows => ({
   table: sql`region_periods`,
   where: sql`t.step = ${step}::step AND t.at <= ${instant(cutoff - STEP_MS[step])}`,

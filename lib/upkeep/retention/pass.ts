@@ -68,6 +68,7 @@ export async function runRetention(pass: Pass, keep: Retention): Promise<Retenti
       issues: await remove(old.issuesResolvedBefore(daysAgo(keep.resolvedIssues))),
       issueEvents: await remove(old.eventsBefore(daysAgo(keep.resolvedIssues))),
       controllerFields: await remove(old.fieldsQuietSince(Math.min(daysAgo(keep.writes), roundsCountFrom))),
+      listedFields: await remove(old.fieldsUnreportedSince(Math.min(daysAgo(keep.writes), roundsCountFrom))),
       hourlyHistory: await removeHistory('hour', daysAgo(keep.hourlyHistory)),
       dailyHistory: await removeHistory('day', daysAgo(keep.dailyHistory)),
       ...(await removeBoots()),

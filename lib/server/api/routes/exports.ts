@@ -11,9 +11,19 @@ import { route, type Route } from '../route';
 const CSV = 'text/csv';
 const MARKDOWN = 'text/markdown';
 
-const CSV_LISTS = ['/issues', '/findings', '/regions', '/regions/history', '/nodes', '/boots', '/allowlist'];
+const CSV_LISTS = [
+  '/issues',
+  '/findings',
+  '/regions',
+  '/regions/history',
+  '/nodes',
+  '/boots',
+  '/clusters',
+  '/clusters/fields',
+  '/allowlist',
+];
 /** Their rows change places as their state does, so between two pages one could be missed. Each is read at once. */
-const RANKED_LISTS = ['/issues', '/regions'];
+const RANKED_LISTS = ['/issues', '/regions', '/clusters', '/clusters/fields'];
 const ALL_ROWS = 2 ** 30;
 const NOT_COLUMNS = ['trend', 'nodeScope'];
 

@@ -5,6 +5,7 @@ import { allowlistRoutes } from './allowlist';
 import { allowlistFileRoutes } from './allowlist-files';
 import { attributionRoutes } from './attribution';
 import { bootRoutes } from './boots';
+import { clusterRoutes } from './clusters';
 import { csvRoutesOf, summaryRoutes } from './exports';
 import { findingRoutes } from './findings';
 import { gateRoutes } from './gate';
@@ -39,6 +40,7 @@ export const ROUTES: Route[] = [
   ...regionRoutes,
   ...nodeRoutes,
   ...bootRoutes,
+  ...clusterRoutes,
   ...scanRoutes,
   ...subjectRoutes,
   ...allowlistFileRoutes,
