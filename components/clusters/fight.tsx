@@ -1,16 +1,17 @@
 import clsx from 'clsx';
 import { Ban, ChevronRight } from 'lucide-react';
 import { useState } from 'react';
+import { useDeparted } from '@/components/api/clusters';
 import { RemedySteps } from '@/components/issues/evidence/remedy-steps';
 import { FindingActions } from '@/components/issues/findings/finding-details';
 import { FindingState } from '@/components/issues/findings/finding-state';
 import { Badge } from '@/components/ui/badge';
-import { EndingBadge } from '@/components/ui/ending-badge';
 import { Dotted } from '@/components/ui/place';
 import { RelativeTime } from '@/components/ui/time';
 import { partsOf } from '@/lib/checks/controller/step';
 import type { Finding } from '@/lib/contract/findings';
 import { DEFAULT_SCOPE, scopeOf } from '@/lib/contract/report/scope';
+import { EndBadge } from './fight-end';
 import { type Grouping, loopOf, rivalsOf } from './groups';
 import { HotLoopEvidenceView } from './hot-loop-evidence';
 import { Rounds } from './rounds';
@@ -20,9 +21,12 @@ interface FightProps {
   /** How fights are grouped, so that the row does not repeat its group's title. */
   by: Grouping;
   startsOpen: boolean;
+  /** It has left the list, and keeps its place only because someone is reading. */
+  isGone: boolean;
 }
 
-export function Fight({ finding, by, startsOpen }: FightProps) {
+export function Fight({ finding: listed, by, startsOpen, isGone }: FightProps) {
+  const finding = useDeparted(listed, isGone) ?? listed;
   const [isOpen, setOpen] = useState(startsOpen);
   const loop = loopOf(finding);
   const { name } = partsOf(loop.resource);
@@ -38,7 +42,11 @@ export function Fight({ finding, by, startsOpen }: FightProps) {
           className="flex w-full flex-wrap items-center gap-x-3 gap-y-1 px-4 py-2.5 text-left -outline-offset-2 hover:bg-subtle"
         >
           <ChevronRight size={14} className={clsx('text-muted', isOpen && 'rotate-90')} />
-          <FindingState finding={finding} />
+          {finding.resolution ? (
+            <EndBadge finding={finding} resolution={finding.resolution} />
+          ) : (
+            <FindingState finding={finding} />
+          )}
           <span className="min-w-0 grow basis-56">
             <bdi className="font-medium">{name || loop.resource}</bdi>{' '}
             <span className="text-muted">
@@ -58,7 +66,6 @@ export function Fight({ finding, by, startsOpen }: FightProps) {
           )}
           <span className="flex flex-wrap items-center gap-x-4 text-xs text-muted">
             {loop.rounds > 1 && <Rounds {...loop} />}
-            {finding.resolution && <EndingBadge resolution={finding.resolution} />}
             <span>
               {finding.resolvedAt ? 'resolved' : 'opened'} <RelativeTime at={finding.resolvedAt ?? finding.openedAt} />
             </span>
@@ -71,7 +78,7 @@ export function Fight({ finding, by, startsOpen }: FightProps) {
             <p>
               <bdi>{finding.summary}</bdi>
             </p>
-            <HotLoopEvidenceView {...loop} />
+            <HotLoopEvidenceView {...loop} finding={finding} />
             <FindingActions finding={finding} />
           </div>
           <RemedySteps text={finding.remediation} />

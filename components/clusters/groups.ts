@@ -35,7 +35,7 @@ const inReadingOrder = (a: Finding, b: Finding) =>
 /**
  * A fight with the keys of its groups. They are part of its id, so that `StableList` keeps the fight in its old group.
  */
-interface PlacedFight {
+export interface PlacedFight {
   id: string;
   keys: string[];
   finding: Finding;

@@ -7,6 +7,8 @@ import { Dotted } from '@/components/ui/place';
 import { exactTime } from '@/components/ui/time';
 import { plural } from '@/lib/base/text/wording';
 import type { HotLoopEvidence } from '@/lib/checks/evidence';
+import type { Finding } from '@/lib/contract/findings';
+import { FieldNow } from './fight-end';
 import type { Write } from './lanes';
 import { Rounds } from './rounds';
 import { Swimlane } from './swimlane';
@@ -47,8 +49,8 @@ const Caveats = ({ gaps = [], writes, actors }: HotLoopEvidence) => (
   </ul>
 );
 
-export function HotLoopEvidenceView(evidence: HotLoopEvidence) {
-  const { resource, field, actors, rivals = [], rounds, writes, value, target, gaveUp } = evidence;
+export function HotLoopEvidenceView({ finding, ...evidence }: HotLoopEvidence & { finding: Finding }) {
+  const { ended, resource, field, actors, rivals = [], rounds, writes, value, target, gaveUp } = evidence;
   const isOffTarget = (written: string | null) => target !== null && written !== target;
   return (
     <>
@@ -64,14 +66,16 @@ export function HotLoopEvidenceView(evidence: HotLoopEvidence) {
           <Fact name="Actors">{actors.join(', ')}</Fact>
         )}
         <Fact name="Rounds">{rounds > 1 && <Rounds {...evidence} />}</Fact>
-        <Fact name="Should be">{target !== null && <Value of={target} />}</Fact>
-        <Fact name="Last value">
+        <Fact name={ended ? 'Target then' : 'Should be'}>{target !== null && <Value of={target} />}</Fact>
+        <Fact name={ended ? 'Ended on' : 'Last value'}>
           {value !== null && (
             <>
-              <Value of={value} wrong={gaveUp || isOffTarget(value)} /> {gaveUp && 'The controller has given up.'}
+              <Value of={value} wrong={!ended && (gaveUp || isOffTarget(value))} />{' '}
+              {gaveUp && 'The controller has given up.'}
             </>
           )}
         </Fact>
+        {ended && <FieldNow finding={finding} />}
       </Facts>
       {writes.length > 0 && (
         <details>

@@ -11,17 +11,27 @@ import { FilterBar, FilterChips } from '@/components/ui/filters';
 import { href } from '@/components/ui/href';
 import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/loaded';
-import { Page } from '@/components/ui/page';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { Dotted, placeParts } from '@/components/ui/place';
 import { Segmented } from '@/components/ui/segmented';
+import { useGone } from '@/components/ui/stable-list';
 import { plural } from '@/lib/base/text/wording';
 import type { Finding } from '@/lib/contract/findings';
 import type { Page as ListPage } from '@/lib/contract/page';
 import { scopeOf } from '@/lib/contract/report/scope';
+import { ClustersPage } from './clusters-page';
 import { Fight } from './fight';
-import { clusterKeyOf, type Group, groupFights, type Grouping, GROUPINGS, loopOf, placeFights } from './groups';
+import {
+  clusterKeyOf,
+  type Group,
+  groupFights,
+  type Grouping,
+  GROUPINGS,
+  loopOf,
+  type PlacedFight,
+  placeFights,
+} from './groups';
 
 /** Faster than other pages, since people watch a fight here while they fix it. */
 const POLL_MS = 2000;
@@ -41,6 +51,7 @@ const STATE_OPTIONS = [
 
 function GroupPanel({ group: { key, fights }, by, isFirst }: { group: Group; by: Grouping; isFirst: boolean }) {
   const [first] = fights;
+  const gone = new Set([...(useGone() as Set<PlacedFight>)].map(({ finding }) => finding));
   const version = fights.map((fight) => loopOf(fight).cluster?.version).find(Boolean);
   const clusters = new Set(fights.map(clusterKeyOf)).size;
   const about =
@@ -63,7 +74,13 @@ function GroupPanel({ group: { key, fights }, by, isFirst }: { group: Group; by:
       }
     >
       {fights.map((finding, index) => (
-        <Fight key={finding.id} finding={finding} by={by} startsOpen={isFirst && index === 0} />
+        <Fight
+          key={finding.id}
+          finding={finding}
+          isGone={gone.has(finding)}
+          by={by}
+          startsOpen={isFirst && index === 0}
+        />
       ))}
     </Panel>
   );
@@ -94,7 +111,10 @@ export function HotLoopsScreen() {
       <NothingOpen kind="controller" title="No hot loops" />
     );
   return (
-    <Page title="Hot loops" lead="Actors that keep undoing each other’s writes, and controllers that have degraded.">
+    <ClustersPage
+      filters={{ subject, scope }}
+      lead="Actors that keep undoing each other’s writes, and controllers that have degraded."
+    >
       <FilterBar>
         <Segmented
           label="State"
@@ -141,6 +161,6 @@ export function HotLoopsScreen() {
           </Paged>
         </Panel>
       )}
-    </Page>
+    </ClustersPage>
   );
 }

@@ -1,6 +1,8 @@
 'use client';
 
+import { useClusterSummary } from '@/components/api/clusters';
 import { useHeatmap, useSummary } from '@/components/api/fleet';
+import { ClusterTotals } from '@/components/clusters/cluster-totals';
 import { HeatKey } from '@/components/regions/heat-key';
 import { RegionTable } from '@/components/regions/region-table';
 import { NeverReported, NothingOpen } from '@/components/shell/first-report/nothing-open';
@@ -45,6 +47,11 @@ function WorstRegions() {
   );
 }
 
+function Clusters() {
+  const summary = useClusterSummary().data;
+  return summary && summary.all.clusters > 0 && <ClusterTotals summary={summary} />;
+}
+
 export function OverviewScreen() {
   const query = useSummary();
   const summary = query.data;
@@ -71,6 +78,7 @@ export function OverviewScreen() {
       <OwnHealth />
       <Totals summary={summary} />
       <Attention summary={summary} />
+      {summary.lastReportByKind.controller && <Clusters />}
       <WorstRegions />
     </Page>
   );

@@ -11,12 +11,12 @@ function scrollIntoRow(link: HTMLAnchorElement | null) {
   row?.scrollTo({ left: (link?.offsetLeft ?? 0) - row.clientWidth / 3 });
 }
 
-function SectionLink({ path, label, icon: Icon, needs = 'read', count }: Section) {
+function SectionLink({ path, otherPaths, label, icon: Icon, needs = 'read', count }: Section) {
   const pathname = usePathname();
   const { data: summary } = useSummary();
   if (!useMay(needs)) return null;
 
-  const current = pathname === path || pathname.startsWith(`${path}/`);
+  const current = pathname === path || pathname.startsWith(`${path}/`) || otherPaths?.includes(pathname);
   const number = summary && count ? count.of(summary) : 0;
   return (
     <Link

@@ -1,12 +1,12 @@
 import {
   Activity,
+  Boxes,
   FileX,
   GitCompareArrows,
   Globe,
   Inbox,
   Layers,
   Power,
-  Repeat,
   ScrollText,
   Server,
   Settings,
@@ -18,6 +18,8 @@ import type { Summary } from '@/lib/contract/summary';
 
 export interface Section {
   path: string;
+  /** Its pages that are not under `path`. */
+  otherPaths?: string[];
   label: string;
   icon: LucideIcon;
   needs?: Permission;
@@ -48,9 +50,10 @@ export const SECTIONS: Section[] = [
   { path: '/boots', label: 'Boots', icon: Power },
   { path: '/images', label: 'Images', icon: Layers },
   {
-    path: '/hot-loops',
-    label: 'Hot loops',
-    icon: Repeat,
+    path: '/clusters',
+    otherPaths: ['/hot-loops'],
+    label: 'Clusters',
+    icon: Boxes,
     count: { of: (all) => all.openByArea.controller, means: OPEN_ISSUES },
   },
   {

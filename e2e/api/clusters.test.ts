@@ -66,7 +66,7 @@ test('every cluster and machine set is listed, filtered, paged, exported and mea
   for (const [query, expected] of [
     [{ state: 'fighting,stale' }, ['fought', 'silent']],
     [{ state: 'skewed' }, ['skewed']],
-    [{ value: 'ami-new' }, ['mixed', 'healthy']],
+    [{ value: 'ami-new', field: 'bootImage' }, ['mixed', 'healthy']],
     [{ skipped: 'windows', target: 'ami-new', version: '4.22.1' }, ['mixed']],
     [{ q: '0%' }, ['mixed']],
     [{ q: '-SILENT' }, ['silent']],
@@ -109,7 +109,7 @@ test('every cluster and machine set is listed, filtered, paged, exported and mea
     'cluster_stale{cluster="silent"} 1',
     'cluster_skewed{cluster="skewed"} 1',
     `cluster_opted_out_timestamp_seconds{cluster="mixed"} ${Date.parse(first.observedAt) / 1000}`,
-    `machine_set_info{cluster="mixed",resource="${resourceOf('old')}",image="ami-old",target="ami-new",state="off-target",skipped=""} 1`,
+    'cluster_machine_sets{cluster="mixed",image="ami-old",target="ami-new",state="off-target",skipped=""} 1',
   ])
     expect(metrics).toContain(`bootwatch_${line}\n`);
 

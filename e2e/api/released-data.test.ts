@@ -125,6 +125,19 @@ async function expectNodesToBeFound(server) {
   await expect.poll(() => found(metadata.host.interfaces.at(-1).addresses[0]), { timeout: 20_000 }).toContain(subject);
 }
 
+/** The migration lists them, before any new report. */
+async function expectClustersToBeListed(server) {
+  const fields = await apiOf(server).items('/clusters/fields');
+  expect(fields.map(({ subject, state }) => `${subject} ${state}`)).toEqual(
+    expect.arrayContaining(['prod-east fighting', 'staging-east opted-out']),
+  );
+  expect(fields.find(({ state }) => state === 'opted-out')).toMatchObject({
+    version: '4.20.4',
+    value: expect.stringMatching(/^ami-/),
+    since: expect.any(String),
+  });
+}
+
 async function expectWhole(server, expected) {
   const api = apiOf(server);
   expect(await api.get('/doctor')).toMatchObject({ ok: true, differences: [] });
@@ -134,6 +147,7 @@ async function expectWhole(server, expected) {
   expect((await api.get(path, new URLSearchParams(query))).items).toMatchObject(expected.history.items);
   await expectHistoryToBeTold(server, expected);
   await expectNodesToBeFound(server);
+  await expectClustersToBeListed(server);
 
   expect((await signIn(server)).status).toBe(200);
   await api.answer(200, 'GET', '/me', { token: expected.token });

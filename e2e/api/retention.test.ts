@@ -175,6 +175,22 @@ test("a quiet field's writes go, but never those behind an open finding", async 
   expect((await fields()).sort()).toEqual(['fought', 'opted-out']);
 });
 
+test('a machine set that its cluster no longer reports leaves the list, and those of a silent cluster stay', async () => {
+  const report = (subject, day, ...names) =>
+    aControllerReport({
+      subject,
+      observedAt: time(day),
+      writes: [],
+      states: names.map((resource) => state('ami-new', { resource })),
+    });
+  await send(report('busy', 0, 'kept', 'gone'));
+  await send(report('silent', 0, 'old'));
+  await send(report('busy', 20, 'kept'));
+  expect(await passAt(29.9)).toMatchObject({ listedFields: 0 });
+  await passAt(31);
+  expect((await db().clusterField.findMany()).map(({ resource }) => resource).sort()).toEqual(['kept', 'old']);
+});
+
 test('hours go before days, and a region with its last day', async () => {
   await send(node('a', 0));
   expect(await passAt(30.04)).toMatchObject({ hourlyHistory: 0 });

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { remedyParts } from '@/components/issues/evidence/remedy-parts';
 import { startProxy } from '@/lib/base/proxy.testkit';
-import { hotLoopError } from '@/lib/checks/controller/controller.testkit';
+import { HOUR_MS } from '@/lib/base/time';
+import { clusterAfter, hotLoopError, repeat, writes } from '@/lib/checks/controller/controller.testkit';
 import { remedyFor } from '@/lib/checks/controller/remedy';
 import { pluralOf } from '@/lib/formats/kubernetes/object';
 import { DEFAULT_KINDS } from '@/lib/senders/watcher/kinds';
@@ -383,5 +385,98 @@ describeOnKubernetes('the watcher', () => {
     const endings = async () =>
       (await usual.findings({ state: 'resolved' })).map(({ resolution }) => resolution).sort();
     await expect.poll(endings, PATIENTLY).toEqual(['fixed', 'retired']);
+  });
+
+  /** Runs every command in a remedy, but for the log, which needs a running pod. Returns what they print. */
+  async function run(remedy) {
+    const commands = remedyParts(remedy).filter(
+      ({ kind, text }) => kind === 'block' && /^(oc|kubectl) (?!logs)/.test(text),
+    );
+    expect(commands).not.toEqual([]);
+    let output = '';
+    for (const { text } of commands) {
+      output += await kube.shell(text.replace('--watch', '--watch --request-timeout=2s'));
+      await actors.syncStatus();
+    }
+    return output;
+  }
+
+  test("a fight's kubectl commands run, and its pointer leads to the field", async () => {
+    await kube.call('POST', `${DEPLOYMENTS}?fieldManager=octopus`, deployment('remedied', 2));
+    const where = { resource: 'deployments/default/remedied', field: 'spec.replicas' };
+    const against = (rival) =>
+      clusterAfter({
+        writes: writes(
+          repeat(3, [
+            [rival, '2'],
+            ['kube-controller-manager', '5'],
+          ]),
+          where,
+        ),
+      }).finding();
+    expect((await run(against('octopus').remediation)).match(/manager: octopus/g)).toHaveLength(2);
+
+    const { cause, evidence } = against('argocd-controller');
+    const { snippet } = remedyFor(cause, evidence)[0].actions.find((action) => action.snippet);
+    const [{ kind, group, name, namespace, jsonPointers }] = snippet.spec.ignoreDifferences;
+    const probe = JSON.stringify([{ op: 'test', path: jsonPointers[0], value: 2 }]);
+    await kube.shell(`kubectl patch ${kind}.${group} ${name} -n ${namespace} --type json -p '${probe}'`);
+
+    const degraded = clusterAfter({ conditions: [{ resource: where.resource, type: 'Degraded', status: 'True' }] });
+    expect(await run(degraded.findings()[0].remediation)).toMatch(/^Name: +remedied$/m);
+  });
+
+  test('the commands of the Clusters page bring a machine set back in, and those for skew and an old image run', async () => {
+    const { client, subject, findings } = newSubject();
+    async function snapshot(ageHours = 0) {
+      const file = await kube.shell(`
+        kubectl get machinesets/forgotten machineconfiguration/cluster clusteroperator/machine-config \
+          -n openshift-machine-api -o json --show-managed-fields
+        kubectl get configmap coreos-bootimages -n openshift-machine-config-operator -o json --show-managed-fields`);
+      // The cluster is made to look older, since a test cannot wait an hour.
+      const aged = file.replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, (at) =>
+        new Date(Date.parse(at) - ageHours * HOUR_MS).toISOString(),
+      );
+      await client.importFile('kubernetes-objects', aged, { subject });
+      return (await client.request('GET', `/clusters/${subject}/fields`)).items[0];
+    }
+    async function enrol(selection) {
+      const managedBootImages = { machineManagers: [{ ...enrolled('machinesets'), selection }] };
+      await kube.call('PATCH', `${CONFIGURATION}?fieldManager=admin`, {
+        spec: { bootImageSkewEnforcement: { mode: 'None' }, managedBootImages },
+      });
+      await actors.syncStatus();
+    }
+    await actors.setCondition('False', '');
+    await actors.create('forgotten', { ami: { id: 'ami-old' } });
+    const matchExpressions = [{ key: 'frozen', operator: 'DoesNotExist' }];
+    await enrol({
+      mode: 'Partial',
+      partial: { machineResourceSelector: { matchLabels: { team: 'a' }, matchExpressions } },
+    });
+    await kube.shell('kubectl label machineset forgotten -n openshift-machine-api frozen=yes');
+    await run((await snapshot()).optBackIn);
+    expect(await snapshot()).toMatchObject({ state: 'off-target', managed: true });
+
+    await enrol({ mode: 'All' });
+    await snapshot();
+    await enrol({ mode: 'None' });
+    const optedOut = await snapshot(48);
+    expect(Math.round((Date.now() - Date.parse(optedOut.since)) / HOUR_MS)).toBe(48);
+    await run(optedOut.optBackIn);
+    await kube.call('PATCH', `${OPERATORS}/machine-config/status`, {
+      status: { conditions: [{ type: 'Upgradeable', status: 'False', reason: 'ClusterBootImageSkewError' }] },
+    });
+    expect(await snapshot(2)).toMatchObject({ state: 'off-target', value: 'ami-old', target: 'ami-new' });
+
+    const [[offTarget], [skew]] = await Promise.all(
+      ['off-target', 'skew'].map((name) => findings({ check: `controller.${name}` })),
+    );
+    expect(await run(offTarget.remediation)).toMatch(/BootImageUpdateDegraded[^]*manager: installer/);
+    expect(await run(skew.remediation)).toContain('"mode":"Automatic"');
+    expect((await kube.call('GET', CONFIGURATION)).spec.bootImageSkewEnforcement).toEqual({
+      mode: 'Manual',
+      manual: { mode: 'OCPVersion', ocpVersion: '4.22.1' },
+    });
   });
 });

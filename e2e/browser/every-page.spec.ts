@@ -11,6 +11,8 @@ const PAGES = [
   '/boots',
   '/boots/list',
   '/images',
+  '/clusters',
+  '/clusters/machine-sets',
   '/hot-loops',
   '/drift',
   '/allowlist',

@@ -82,20 +82,26 @@ test('groups keep their order under the pointer', async ({ page, api, send, scop
   await expect(groups).toHaveText([/-b-cluster/, /-a-cluster/]);
 });
 
-test('after the opt-out the fight leaves the page, and its last step is under Resolved', async ({
+test('a fight that ends under the pointer says how, and its last step is under Resolved', async ({
   page,
   send,
   scope,
 }) => {
   const fight = { ...bootImageFight(scope), cluster };
+  const later = (state) => ({ ...fight, observedAt: ago(0), states: [{ ...fight.states[0], ...state }] });
   await send(fight);
   await page.goto(`/hot-loops?subject=${fight.subject}`);
-  await expect(page.getByRole('article')).toBeVisible();
-  await send({ ...fight, observedAt: ago(0), states: [{ ...fight.states[0], managed: false }] });
-  await expect(page.getByRole('article')).toBeHidden();
+  const heading = page.getByRole('heading', { level: 3 });
+  await heading.hover();
+  await send(later({ managed: false }));
+  await expect(heading).toContainText('Opted out');
+  await expect(page.getByRole('article')).not.toContainText(/Critical|Gave up|given up/);
+
+  await send(later({ value: 'ami-new' }));
   await page.getByRole('radio', { name: 'Resolved' }).click();
-  await expect(page.getByRole('article')).toContainText('Opt back in');
-  await expect(page.getByRole('heading', { level: 3 })).not.toContainText('Gave up');
+  await expect(page.getByRole('article')).toContainText(
+    /only because updates were opted out.*Ended onami-old.*Nowami-new On target.*Opt back in/s,
+  );
 });
 
 test('one cluster id in two scopes is two clusters', async ({ page, send, scope }) => {

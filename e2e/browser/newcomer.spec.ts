@@ -74,7 +74,7 @@ test('a newcomer goes from the set-up link to an allowlisted wrong address', asy
   });
 
   for (const [section, never, filled] of [
-    ['Hot loops', 'No cluster has reported yet', 'example-cluster'],
+    ['Clusters', 'No cluster has reported yet', 'example-cluster'],
     ['Drift', 'No scan has reported yet', 'memcached'],
   ]) {
     await test.step(`the command on the empty ${section} page fills it`, async () => {

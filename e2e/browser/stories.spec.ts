@@ -69,6 +69,41 @@ test('the hot loop names the rival, and has the commands', { tag: '@story' }, as
   await expectSaid(page, 'argocd-controller', 'machine-config-controller', /given up/, 'oc patch machineconfiguration');
 });
 
+test('of 40 clusters, the fighting, stale and opted-out ones are each one click away', async ({ page }) => {
+  const totals = page.getByRole('list', { name: 'Clusters by state' });
+  const rows = page.getByRole('table', { name: 'Clusters' }).getByRole('row');
+  await expect(totals.getByRole('link').first()).toHaveText('Clusters 40');
+  for (const [state, expected] of [
+    ['In a fight', [/prod-central/, /prod-east/, /prod-europe/]],
+    ['Stale report', [/build-ireland.*33 days ago/, /sandbox-iowa/]],
+    ['Opted out', [/analytics-virginia.*Upgrade blocked.*for 74 days/, /staging-east/, /support-london/]],
+  ]) {
+    await page.goto('/');
+    await totals.getByRole('link', { name: state }).click();
+    await expect(rows).toHaveText([/^Cluster/, ...expected]);
+  }
+});
+
+test('an opt-out has its way back in, and the filters are in the URL and in the export', async ({ page }) => {
+  await page.goto('/clusters?state=off-target');
+  await expect(page.getByRole('row')).toHaveText([/^Cluster/, /media-iowa/, /search-ireland/]);
+  await page.getByRole('link', { name: 'Machine sets' }).click();
+  await page.getByLabel('State', { exact: true }).selectOption('opted-out');
+  await page.getByRole('searchbox').fill('staging-east');
+  await expect(page).toHaveURL(/machine-sets\?state=opted-out&q=staging-east/);
+  await page.reload();
+  await expect(page.getByRole('row')).toHaveText([/^Details/, /infra-us-east-1c.*Opted out\s+for 17 days/]);
+  await page.getByRole('button', { name: 'Details' }).click();
+  await expectSaid(page, /oc patch machineconfiguration.*"mode":"All"/);
+  await expect(page.getByRole('link', { name: 'Export CSV' })).toHaveAttribute(
+    'href',
+    /fields\.csv\?q=staging-east&state=opted-out/,
+  );
+  await expectAccessible(page);
+  await page.setViewportSize({ width: 375, height: 740 });
+  await expectNoSidewaysScroll(page);
+});
+
 test('the orphan pin is to be wired, removed or allowlisted', { tag: '@story' }, async ({ page }) => {
   await attention(page)
     .getByRole('link', { name: /orphan/i })

@@ -6,6 +6,7 @@ import type {
   ClockEvidence,
   CollectionEvidence,
   DegradedEvidence,
+  OffTargetEvidence,
   OverdueEvidence,
   ReportedEvidence,
   UnitEvidence,
@@ -33,13 +34,31 @@ export const ReportedEvidenceView = ({ listedBy, createdAt, lastSignOfLife }: Re
   </Facts>
 );
 
+export const OffTargetEvidenceView = ({ resource, field, value, target, since, owner }: OffTargetEvidence) => (
+  <Facts>
+    <Fact name="Field">
+      <Code>{field}</Code> of <Code>{resource}</Code>
+    </Fact>
+    <Fact name="Value">
+      <Value of={value} wrong />
+    </Fact>
+    <Fact name="Should be">
+      <Value of={target} />
+    </Fact>
+    <Fact name="Set by">{owner}</Fact>
+    <Fact name="Since">
+      <BothTimes at={since} />
+    </Fact>
+  </Facts>
+);
+
 export const DegradedEvidenceView = ({ resource, type, reason, message }: DegradedEvidence) => (
   <Facts>
     <Fact name="Resource">
       <Code>{resource}</Code>
     </Fact>
     <Fact name="Condition">
-      <Value of={`${type}=True`} wrong />
+      <Value of={`${type}=${type === 'Upgradeable' ? 'False' : 'True'}`} wrong />
     </Fact>
     <Fact name="Reason">{reason}</Fact>
     <Fact name="Message">{message}</Fact>

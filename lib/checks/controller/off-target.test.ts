@@ -178,6 +178,6 @@ test('a machine set that a selector leaves out is told the labels', () => {
   ];
   const machineManagers = [partial({ matchLabels: { team: "o'neil" }, matchExpressions })];
   expect(wayBackIn(state().resource, { machineManagers })[0].command).toMatch(
-    /^oc label .* -- frozen- zone=x 'team=o.+neil'$/,
+    /^oc label .* -- frozen- 'zone=x' 'team=o.+neil'$/,
   );
 });

@@ -6,7 +6,8 @@ import {
   type ControllerReport,
 } from '@/lib/contract/report/controller';
 import type { Labels } from '@/lib/contract/report/labels';
-import { hexOf, type Ago } from './fleet';
+import type { Ago } from './fleet';
+import { ami, machineSet, openShift } from './machine-sets';
 
 interface Side {
   actor: string;
@@ -27,14 +28,11 @@ interface Fight {
   roundMs: number;
   /** When the watcher was away for five minutes. */
   gapAgoMs?: number;
-  ending?: Pick<ControllerReport, 'conditions'> & { managed?: boolean };
+  ending?: Pick<ControllerReport, 'conditions' | 'cluster'> & { managed?: boolean };
 }
 
 const BOOT_IMAGE_CONTROLLER = 'machine-config-controller';
 const REVERT_MS = 40_000;
-
-const machineSet = (name: string) => ({ resource: `machinesets/openshift-machine-api/${name}`, field: BOOT_IMAGE });
-const ami = (seed: string) => `ami-0${hexOf(seed, 16)}`;
 
 const refusal = (name: string): ControllerCondition => ({
   resource: 'machineconfigurations/cluster',
@@ -44,16 +42,6 @@ const refusal = (name: string): ControllerCondition => ({
   message:
     '1 Degraded MAPI MachineSets | 0 Degraded CAPI MachineSets | 0 CAPI MachineDeployments | Error(s): ' +
     `error syncing MAPI MachineSet ${name}: refusing to reconcile machineset ${name}, hot loop detected.`,
-});
-
-const openShift = (version: string, kinds: string[], skewMode?: string): ClusterFacts => ({
-  version,
-  skewMode,
-  machineManagers: kinds.map((resource) => ({
-    apiGroup: 'machine.openshift.io',
-    resource,
-    selection: { mode: 'All' },
-  })),
 });
 
 const bootImageFight = (region: string, set: string, rival: string, scope = 'prod') => ({
@@ -88,7 +76,7 @@ const FIGHTS: Fight[] = [
     writes: 6,
     beganAgoMs: 17 * DAY_MS,
     roundMs: 3 * HOUR_MS,
-    ending: { managed: false },
+    ending: { managed: false, cluster: openShift('4.20.4', ['machinesets'], undefined, 'None') },
   },
   {
     cluster: 'prod-central',
@@ -127,7 +115,12 @@ function reportsOf(fight: Fight, ago: Ago): ControllerReport[] {
     return { ...envelope, observedAt: at, writes, states: [stateAfter(turn)] };
   });
   const last = fight.writes - 1;
-  const standing = { ...envelope, states: [stateAfter(last, ending?.managed)], conditions: ending?.conditions };
+  const standing = {
+    ...envelope,
+    cluster: ending?.cluster ?? fight.facts,
+    states: [stateAfter(last, ending?.managed)],
+    conditions: ending?.conditions,
+  };
   const ended = ending ? [{ ...standing, observedAt: ago(agoMsOf(last) - 5 * MINUTE_MS) }] : [];
   const gaps = gapAgoMs
     ? [{ from: ago(gapAgoMs), to: ago(gapAgoMs - 5 * MINUTE_MS), reason: 'The watch broke off' }]

@@ -3,6 +3,7 @@ import type { EntryInput } from '@/lib/contract/allowlist';
 import type { Report } from '@/lib/contract/report';
 import { etcdReports, openStackReports, runnerReports } from './boots';
 import { controllerReports } from './clusters';
+import { machineSetReports } from './machine-sets';
 import { metadataReports } from './metadata';
 import { rolloutReports } from './rollout';
 import { ORPHAN_CHECK, RELEASE_REPOSITORY, earlierScans, latestScans } from './scans';
@@ -32,6 +33,7 @@ export function demoScript(now: number): DemoScript {
     etcdReports,
     rolloutReports,
     controllerReports,
+    machineSetReports,
     earlierScans,
   ]
     .flatMap((story): Report[] => story(ago))

@@ -1,12 +1,14 @@
 import { CLUSTER_STATES, type Cluster } from '@/lib/contract/clusters';
 import { BOOT_IMAGE } from '@/lib/contract/report/controller';
 import type { Services } from '@/lib/db/services';
-import { listClusters, listFields, summariseClusters } from '@/lib/fleet/clusters/list';
+import { rowsOf, sql } from '@/lib/db/sql';
+import { listClusters, summariseClusters } from '@/lib/fleet/clusters/list';
+import { withListed } from '@/lib/fleet/clusters/rows';
 import type { gaugesIn, Sample } from './gauges';
 
-/** Both lists have the worst first, so only healthy ones are left out. */
+/** The worst come first, so healthy ones are the first to be left out. */
 const MAX_CLUSTERS = 500;
-const MAX_MACHINE_SETS = 2000;
+const MAX_IMAGES = 2000;
 
 const seconds = (time: string) => Date.parse(time) / 1000;
 
@@ -19,11 +21,26 @@ const fieldsByState = ({ fields, fighting, offTarget, optedOut, skipped, unknown
   unknown,
 });
 
+/** One series for each image of a cluster, not for each machine set, whose names come and go. */
+async function imageSamples(services: Services): Promise<Sample[]> {
+  const rows = await rowsOf<
+    Record<'scope' | 'cluster' | 'image' | 'target' | 'state' | 'skipped', string> & { count: number }
+  >(
+    services.db,
+    sql`${withListed(services, {})}
+      SELECT scope, subject AS cluster, coalesce(value, '') AS image, coalesce(target, '') AS target, state,
+        coalesce(skipped, '') AS skipped, count(*)
+      FROM listed WHERE field = ${BOOT_IMAGE} GROUP BY 1, 2, 3, 4, 5, 6
+      ORDER BY state = 'on-target', 1, 2, 3, 4, 5, 6 LIMIT ${MAX_IMAGES}`,
+  );
+  return rows.map(({ count, ...labels }) => [labels, count]);
+}
+
 /** Reads the clusters, and returns the function that adds their gauges. */
 export async function clusterGauges(services: Services) {
   const { all, byState } = await summariseClusters(services, {});
   const clusters = (await listClusters(services, { limit: MAX_CLUSTERS })).items;
-  const sets = (await listFields(services, { field: BOOT_IMAGE, limit: MAX_MACHINE_SETS })).items;
+  const images = await imageSamples(services);
   const each = (samplesOf: (cluster: Cluster) => Sample[]) =>
     clusters.flatMap((cluster) =>
       samplesOf(cluster).map(([labels, value]): Sample => [
@@ -64,13 +81,6 @@ export async function clusterGauges(services: Services) {
       'Since when its longest opt-out has stood. Absent with none.',
       each(({ optedOutSince }) => (optedOutSince ? [[{}, seconds(optedOutSince)]] : [])),
     );
-    gauge(
-      'machine_set_info',
-      "A machine set's boot image, its target and its state.",
-      sets.map(({ scope, subject, resource, value, target, state, skipped }) => [
-        { scope, cluster: subject, resource, image: value ?? '', target: target ?? '', state, skipped: skipped ?? '' },
-        1,
-      ]),
-    );
+    gauge('cluster_machine_sets', 'Machine sets by boot image, target and state.', images);
   };
 }
