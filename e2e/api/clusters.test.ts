@@ -148,7 +148,7 @@ test('a fight that is over says how it ended, and its field has the value of now
   const summaries = (await get('/findings', { state: 'resolved' })).items.map(({ summary }) => summary);
   expect(summaries.sort()).toEqual([
     expect.stringMatching(/spec.replicas .* was fixed. It ended on ami-new.$/),
-    expect.stringMatching(/boot image .* was closed with no fix seen.$/),
+    expect.stringMatching(/boot image .* is closed, and its end was not seen.$/),
   ]);
   expect((await get('/clusters/fields', replicas)).items).toMatchObject([{ value: '5' }]);
   expect((await get('/clusters/fields')).items).toMatchObject([byHand]);

@@ -39,6 +39,12 @@ const withoutFalseReturn = (issue, lists) =>
     ? issue
     : { ...issue, openedAt: issue.firstSeen };
 
+// The release left a resolved fight saying that the wrong value was in place.
+const asEnded = (finding) =>
+  finding.check === 'controller.hot-loop' && finding.resolution
+    ? { ...finding, summary: expect.stringContaining('is closed'), evidence: without(finding.evidence, ['value', 'gaveUp']) }
+    : finding;
+
 const keyOf = ({ id, subject, check, scope, platform, region }) =>
   id ?? [subject, check, region && scope, platform, region].join();
 const without = (item, fields = []) =>
@@ -53,7 +59,7 @@ async function expectLists(server, lists) {
     const found = new Map(items.map((item) => [keyOf(item), item]));
     for (const item of old) {
       if (path === '/issues' && isOfUnits(item)) continue;
-      const mended = path === '/issues' ? withoutFalseReturn(item, lists) : item;
+      const mended = path === '/issues' ? withoutFalseReturn(item, lists) : asEnded(item);
       const expected = without(mended, isOfUnits(item) ? ['issueId'] : UNSTEADY[path]);
       expect(found.get(keyOf(item)), `${path}: ${keyOf(item)}`).toMatchObject(expected);
     }

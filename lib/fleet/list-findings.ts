@@ -20,7 +20,7 @@ export const FINDINGS = sql`findings f LEFT JOIN subjects s ON s.id = f.subject_
 
 const toFinding = (row: Row): Finding => ({
   ...row,
-  ...(row.check === HOT_LOOP && row.resolution && closingUnseen(row, row.resolution)),
+  ...(row.check === HOT_LOOP && row.resolution && closingUnseen(row)),
   state: row.resolution === null ? 'open' : 'resolved',
   firstSeen: iso(row.firstSeen),
   openedAt: iso(row.openedAt),

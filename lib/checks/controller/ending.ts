@@ -16,12 +16,6 @@ function remedyAfter(cause: string, evidence: HotLoopEvidence, { how }: FightEnd
   return 'No fix was seen. If the fight goes on, a new report of it opens this finding again.';
 }
 
-/** `evidence` is from before the end, so the way back in still has the selection from before the opt-out. */
-function closed(cause: string, evidence: HotLoopEvidence, ended: FightEnd) {
-  const last = { ...evidence, gaveUp: false, ended };
-  return { summary: summarise(cause, last), evidence: last, remediation: remedyAfter(cause, last, ended) };
-}
-
 function endOf(resolution: Resolution, state?: ControllerState): FightEnd {
   if (state?.deleted) return { how: 'deleted' };
   if (state?.skipped) return { how: 'skipped', skipped: state.skipped };
@@ -39,18 +33,16 @@ export function closingOf(
   const loop = evidence as HotLoopEvidence;
   const value = memory && state?.value !== undefined ? (currentValue(memory) ?? null) : loop.value;
   const now = { value: state?.deleted ? null : value, target: memory?.target ?? loop.target };
-  return closed(cause, { ...loop, ...now }, endOf(resolution, state));
+  const ended = endOf(resolution, state);
+  // The cluster's facts stay as they were, so the way back in has the selection from before the opt-out.
+  const last = { ...loop, ...now, gaveUp: false, ended };
+  return { summary: summarise(cause, last), evidence: last, remediation: remedyAfter(cause, last, ended) };
 }
 
-/** For one whose end was not recorded: it was retired by hand, or went with its cluster. */
-export function closingUnseen({ cause, evidence }: { cause: string; evidence: object }, resolution: Resolution) {
+/** For one whose end was not recorded, as when it was retired by hand. Its last value is from the middle of the fight. */
+export function closingUnseen({ cause, evidence }: { cause: string; evidence: object }) {
   const loop = evidence as HotLoopEvidence;
   if (loop.ended) return undefined;
-  // The last value that was judged may be from the middle of the fight.
-  const isFixed = resolution === 'fixed';
-  return closed(
-    cause,
-    { ...loop, value: isFixed ? (loop.target ?? loop.value) : null },
-    { how: isFixed ? 'fixed' : 'closed' },
-  );
+  const last = { ...loop, value: null, gaveUp: false, ended: { how: 'closed' as const } };
+  return { summary: summarise(cause, last), evidence: last };
 }

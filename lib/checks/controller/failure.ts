@@ -22,7 +22,7 @@ const ENDS: Record<FightEnd['how'], string> = {
   'opted-out': 'stopped only because updates were opted out',
   skipped: 'stopped because the controller now skips it',
   deleted: 'ended when the object was deleted',
-  closed: 'was closed with no fix seen',
+  closed: 'is closed, and its end was not seen',
 };
 
 function summariseEnd({ resource, field, value, target }: HotLoopEvidence, { how, skipped }: FightEnd) {
