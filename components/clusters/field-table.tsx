@@ -54,7 +54,8 @@ export function FieldState({ of: field }: Of) {
 /** Links to everything that has the same value, or the same target. */
 function ValueLink({ of: field, name }: Of & { name: 'value' | 'target' }) {
   const text = field[name];
-  if (text === null) return <span className="text-muted">{name === 'value' ? 'none' : 'not known'}</span>;
+  if (text === null)
+    return <span className="text-muted">{name === 'target' && field.field === BOOT_IMAGE ? 'not known' : 'none'}</span>;
   return (
     <Link href={href(MACHINE_SETS_PATH, { [name]: text })} className="wrap-anywhere hover:underline">
       <Value of={text} wrong={name === 'value' && isWrong(field)} />

@@ -42,7 +42,11 @@ const withoutFalseReturn = (issue, lists) =>
 // The release left a resolved fight saying that the wrong value was in place.
 const asEnded = (finding) =>
   finding.check === 'controller.hot-loop' && finding.resolution
-    ? { ...finding, summary: expect.stringContaining('is closed'), evidence: without(finding.evidence, ['value', 'gaveUp']) }
+    ? {
+        ...finding,
+        summary: expect.stringContaining('is closed'),
+        evidence: without(finding.evidence, ['value', 'gaveUp']),
+      }
     : finding;
 
 const keyOf = ({ id, subject, check, scope, platform, region }) =>

@@ -158,6 +158,6 @@ export function controllerIssueTitle(issue: { check: string; cause?: string | nu
   if (issue.check === DEGRADED) return `Controller reports ${issue.facet || 'Degraded'}`;
   if (isSharedTarget(issue)) return 'Several autoscalers on one workload';
   const field = issue.facet ? fieldName(issue.facet) : 'a field';
-  if (issue.check === OFF_TARGET) return `Off its target: ${field}`;
+  if (issue.check === OFF_TARGET) return `${field.replace(/^the /, 'The ')} is off its target`;
   return issue.cause === 'oscillation' ? `One actor keeps flipping ${field}` : `Hot loop on ${field}`;
 }

@@ -18,12 +18,16 @@ const STREAM_ARCHITECTURES = new Map([
   ['arm64', 'aarch64'],
 ]);
 
+const ARM_TYPES = /^(?:(?:a1|[a-z]+\d+g[a-z]*)\.|(?:t2a|c4a|n4a|a4x)-|Standard_[A-Z]+\d+p)/;
+
 /** What decides a machine set's target image, and whether the controller looks after it. */
 export interface MachineSetTraits {
   plural: 'machinesets' | 'controlplanemachinesets';
   platform: Platform;
   region?: string;
   architecture?: string;
+  /** Going by its instance type, for when no annotation gives the architecture. */
+  likelyArchitecture?: string;
   labels: unknown;
   /** On Azure: where the stream has the image of its plan and Hyper-V generation. */
   variant?: [plan: string, generation: string];
@@ -87,6 +91,8 @@ export function bootImageOf(object: KubeObject): { path: Path; traits: MachineSe
   const nodeLabels = textAt(object.metadata, 'annotations', 'capacity.cluster-autoscaler.kubernetes.io/labels');
   const [, named] = /(?:^|,)\s*kubernetes\.io\/arch=(\w+)/.exec(nodeLabels ?? '') ?? [];
   const architecture = named && (STREAM_ARCHITECTURES.get(named) ?? named);
+  const size = textAt(provider, 'instanceType') ?? textAt(provider, 'machineType') ?? textAt(provider, 'vmSize');
+  const likelyArchitecture = size && (ARM_TYPES.test(size) ? 'aarch64' : 'x86_64');
   return {
     path: [...prefix, ...found.path],
     traits: {
@@ -94,8 +100,12 @@ export function bootImageOf(object: KubeObject): { path: Path; traits: MachineSe
       platform: found.platform,
       region: textAt(provider, 'placement', 'region'),
       architecture,
+      likelyArchitecture,
       labels: object.metadata.labels,
-      variant: found.platform === 'azure' ? azureVariantOf(valueAt(provider, 'image'), architecture) : undefined,
+      variant:
+        found.platform === 'azure'
+          ? azureVariantOf(valueAt(provider, 'image'), architecture ?? likelyArchitecture)
+          : undefined,
       skips: skipsOf(object, machine, provider, found),
     },
   };

@@ -145,3 +145,12 @@ test('the operator tells of an upgrade and of the skew, which it does not check 
   expect(read(operator)).toMatchObject({ cluster: { isUpgrading: true }, conditions: [{ type: 'Upgradeable' }] });
   expect(read(operator, enrolled(pass(1, 'True'))).conditions).toEqual([]);
 });
+
+test.each([
+  ['m6i.xlarge', 'ami-old', 'ami-new'],
+  ['g4dn.xlarge', 'ami-old', 'ami-new'],
+  ['m7gd.xlarge', 'ami-old', 'ami-new-arm'],
+  ['unheard-of', 'ami-new-arm', 'ami-new-arm'],
+])('with no annotation, %s on %s has the target %s', (instanceType, image, target) => {
+  expect(stateOf(machineSet({ ...aws(image), instanceType }), streamConfigMap()).target).toBe(target);
+});

@@ -64,8 +64,9 @@ function lastWritten({ value, history: { restored } }: MachineSet, isManaged: bo
 
 function targetOf(set: MachineSet, isManaged: boolean, around: Surroundings): string | undefined {
   const { traits, value, history } = set;
-  const images = imagesInStream(around.stream?.images, traits);
-  if (value !== null && images.includes(value)) return value;
+  if (value !== null && imagesInStream(around.stream?.images, traits).includes(value)) return value;
+  const architecture = traits.architecture ?? traits.likelyArchitecture;
+  const images = imagesInStream(around.stream?.images, { ...traits, architecture });
   const written = traits.platform === 'aws' ? lastWritten(set, isManaged, around) : undefined;
   return written ?? (images.length === 1 ? images[0] : history.restored?.value);
 }
