@@ -1,8 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Params } from '@/components/ui/href';
 import type { Cluster, ClusterField, ClusterSummary } from '@/lib/contract/clusters';
-import type { Finding } from '@/lib/contract/findings';
-import { MAX_PAGE_SIZE, type Page } from '@/lib/contract/page';
+import type { Page } from '@/lib/contract/page';
 import { get } from './http';
 import { usePagedQuery } from './paging';
 
@@ -33,15 +32,3 @@ export const useField = (params: Record<'subject' | 'scope' | 'resource' | 'fiel
     queryKey: ['/clusters/fields', params, 'one'],
     queryFn: async () => (await get<Page<ClusterField>>('/clusters/fields', params)).items[0] ?? null,
   });
-
-/** The latest state of a finding that has left the list on the page. */
-export function useDeparted({ id, issueId }: Finding, enabled: boolean) {
-  const params = { issue: issueId, limit: MAX_PAGE_SIZE };
-  const { data } = useQuery({
-    queryKey: ['/findings', params, 'departed'],
-    queryFn: () => get<Page<Finding>>('/findings', params),
-    enabled,
-    staleTime: 0,
-  });
-  return enabled ? data?.items.find((each) => each.id === id) : undefined;
-}

@@ -1,10 +1,10 @@
 import clsx from 'clsx';
 import { Ban, ChevronRight } from 'lucide-react';
 import { useState } from 'react';
-import { useDeparted } from '@/components/api/clusters';
 import { RemedySteps } from '@/components/issues/evidence/remedy-steps';
 import { FindingActions } from '@/components/issues/findings/finding-details';
 import { FindingState } from '@/components/issues/findings/finding-state';
+import { useLatest } from '@/components/issues/findings/use-latest';
 import { Badge } from '@/components/ui/badge';
 import { Dotted } from '@/components/ui/place';
 import { RelativeTime } from '@/components/ui/time';
@@ -26,7 +26,7 @@ interface FightProps {
 }
 
 export function Fight({ finding: listed, by, startsOpen, isGone }: FightProps) {
-  const finding = useDeparted(listed, isGone) ?? listed;
+  const finding = useLatest(listed, isGone);
   const [isOpen, setOpen] = useState(startsOpen);
   const loop = loopOf(finding);
   const { name } = partsOf(loop.resource);

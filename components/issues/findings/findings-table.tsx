@@ -1,12 +1,15 @@
+import type { ReactNode } from 'react';
 import { subjectHref } from '@/components/nodes/links';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { Link } from '@/components/ui/link';
 import { Dotted } from '@/components/ui/place';
+import { useGone } from '@/components/ui/stable-list';
 import { RelativeTime } from '@/components/ui/time';
 import type { Finding } from '@/lib/contract/findings';
 import { DEFAULT_SCOPE } from '@/lib/contract/report/scope';
 import { FindingDetails } from './finding-details';
 import { FindingState } from './finding-state';
+import { useLatest } from './use-latest';
 
 function Subject({ finding }: { finding: Finding }) {
   const { subject, subjectName, key, labels } = finding;
@@ -23,6 +26,9 @@ function Subject({ finding }: { finding: Finding }) {
   );
 }
 
+const Latest = ({ of, children }: { of: Finding; children: (finding: Finding) => ReactNode }) =>
+  children(useLatest(of, useGone().has(of)));
+
 export const SINCE_COLUMN: Column<Finding> = {
   header: 'Since',
   className: 'w-30 text-muted max-md:hidden',
@@ -32,7 +38,7 @@ export const SINCE_COLUMN: Column<Finding> = {
 export const STATE_COLUMN: Column<Finding> = {
   header: 'State',
   className: 'w-30',
-  cell: ({ row }) => <FindingState finding={row.original} />,
+  cell: ({ row }) => <Latest of={row.original}>{(finding) => <FindingState finding={finding} />}</Latest>,
 };
 
 const COLUMNS: Column<Finding>[] = [
@@ -42,7 +48,7 @@ const COLUMNS: Column<Finding>[] = [
     className: 'text-muted max-sm:hidden',
     cell: ({ row }) => (
       <p className="line-clamp-2">
-        <bdi>{row.original.summary}</bdi>
+        <Latest of={row.original}>{({ summary }) => <bdi>{summary}</bdi>}</Latest>
       </p>
     ),
   },
@@ -62,6 +68,6 @@ export const FindingsTable = ({ label, findings, columns = COLUMNS }: FindingsTa
     columns={columns}
     items={findings}
     idOf={({ id }) => id}
-    details={(finding) => <FindingDetails finding={finding} />}
+    details={(listed) => <Latest of={listed}>{(finding) => <FindingDetails finding={finding} />}</Latest>}
   />
 );

@@ -24,17 +24,20 @@ const OF_CLUSTER = sql`subject, scope, name, facts ->> 'version' AS version, ${t
 const countOf = (state: ClusterField['state']) => sql`count(*) FILTER (WHERE ${isInState(state)})`;
 
 /** One page of `select`, in the order of its columns `keys`, of which the first is a rank. */
-async function readPage<Row extends Record<Key, unknown>, Key extends string, Item>(
+async function readPage<Row, Item>(
   { db }: Services,
-  { select, keys, query }: { select: Sql; keys: Record<Key, Sql>; query: ClustersQuery },
+  { select, keys, query }: { select: Sql; keys: Record<string, Sql>; query: ClustersQuery },
   toItem: (row: Row) => Item,
 ): Promise<Page<Item>> {
-  const [names, order] = [Object.keys(keys) as Key[], join(Object.values(keys))];
+  const [names, order] = [Object.keys(keys), join(Object.values(keys))];
   const after = readCursor(
     query.cursor,
     z.tuple([z.int32()], exactText(600)).refine(({ length }) => length === names.length),
   );
-  const [{ count = 0, rows = null } = {}] = await rowsOf<{ count: number; rows: Row[] | null }>(
+  const [{ count = 0, rows = null } = {}] = await rowsOf<{
+    count: number;
+    rows: (Row & Record<string, unknown>)[] | null;
+  }>(
     db,
     sql`
       WITH found AS (${select})
@@ -42,11 +45,14 @@ async function readPage<Row extends Record<Key, unknown>, Key extends string, It
         SELECT * FROM found WHERE ${after ? sql`(${order}) > (${join(after)})` : sql`true`}
         ORDER BY ${order} LIMIT ${query.limit + 1}) page) AS rows`,
   );
-  return toPage({ rows: rows ?? [], count, limit: query.limit }, (row) => names.map((name) => row[name]), toItem);
+  return toPage(
+    { rows: rows ?? [], count, limit: query.limit },
+    (row) => names.map((name) => row[name]),
+    (row) => toItem({ ...row, rank: undefined }),
+  );
 }
 
 type ClusterRow = Omit<Cluster, 'lastSeen' | 'optedOutSince'> & {
-  rank: number;
   lastSeen: number;
   optedOutSince: number | null;
 };
@@ -64,7 +70,7 @@ export function listClusters(services: Services, query: ClustersQuery): Promise<
     FROM listed GROUP BY subject, scope, name, facts, last_seen, labels, is_stale, is_incomplete, is_skewed
     HAVING bool_or(${matching(query)})`;
   const keys = { rank: sql`rank`, subject: sql`subject`, scope: sql`scope` };
-  return readPage(services, { select, keys, query }, ({ rank: _rank, ...row }: ClusterRow) => ({
+  return readPage(services, { select, keys, query }, (row: ClusterRow) => ({
     ...row,
     labels: withPlace(row.labels),
     lastSeen: iso(row.lastSeen),
@@ -73,7 +79,7 @@ export function listClusters(services: Services, query: ClustersQuery): Promise<
 }
 
 type FieldRow = Omit<ClusterField, 'lastSeen' | 'since' | 'reportedAt' | 'optBackIn'> &
-  Record<'rank' | 'lastSeen' | 'reportedAt', number> & { since: number | null; facts: ListedFacts | null };
+  Record<'lastSeen' | 'reportedAt', number> & { since: number | null; facts: ListedFacts | null };
 
 /** The worst first, and then by cluster. */
 export function listFields(services: Services, query: ClustersQuery): Promise<Page<ClusterField>> {
@@ -90,7 +96,7 @@ export function listFields(services: Services, query: ClustersQuery): Promise<Pa
     resource: sql`resource`,
     field: sql`field`,
   };
-  return readPage(services, { select, keys, query }, ({ rank: _rank, facts, ...row }: FieldRow) => ({
+  return readPage(services, { select, keys, query }, ({ facts, ...row }: FieldRow) => ({
     ...row,
     lastSeen: iso(row.lastSeen),
     since: isoOrNull(row.since),
