@@ -442,10 +442,10 @@ describeOnKubernetes('the watcher', () => {
     }
     async function enrol(selection) {
       const managedBootImages = { machineManagers: [{ ...enrolled('machinesets'), selection }] };
-      await kube.call('PATCH', `${CONFIGURATION}?fieldManager=admin`, {
-        spec: { bootImageSkewEnforcement: { mode: 'None' }, managedBootImages },
-      });
-      await actors.syncStatus();
+      for (const spec of [{ bootImageSkewEnforcement: { mode: 'None' } }, { managedBootImages }]) {
+        await kube.call('PATCH', `${CONFIGURATION}?fieldManager=admin`, { spec });
+        await actors.syncStatus();
+      }
     }
     await actors.setCondition('False', '');
     await actors.create('forgotten', { ami: { id: 'ami-old' } });

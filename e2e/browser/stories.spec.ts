@@ -88,6 +88,7 @@ test('an opt-out has its way back in, and the filters are in the URL and in the 
   await page.goto('/clusters?state=off-target');
   await expect(page.getByRole('row')).toHaveText([/^Cluster/, /media-iowa/, /search-ireland/]);
   await page.getByRole('link', { name: 'Machine sets' }).click();
+  await expect(page.getByRole('table', { name: 'Machine sets' })).toBeVisible();
   await page.getByLabel('State', { exact: true }).selectOption('opted-out');
   await page.getByRole('searchbox').fill('staging-east');
   await expect(page).toHaveURL(/machine-sets\?state=opted-out&q=staging-east/);

@@ -7,7 +7,7 @@ import { join, rowsOf, sql, toMillis } from '@/lib/db/sql';
 import { getIssues } from './list';
 
 const REGIONS_NAMED = 6;
-const KINDS_NAMED = 8;
+const KINDS_NAMED = 12;
 
 type FaultRow = Fault['issues'] & { ids: number[]; findings: number; since: number };
 
