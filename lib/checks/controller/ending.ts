@@ -31,8 +31,9 @@ export function closingOf(
   memory?: FieldMemory,
 ): Closing {
   const loop = evidence as HotLoopEvidence;
-  const value = memory && state?.value !== undefined ? (currentValue(memory) ?? null) : loop.value;
-  const now = { value: state?.deleted ? null : value, target: memory?.target ?? loop.target };
+  // A discovered fight can end with no word of its value, and the winner may have written since.
+  const value = memory && state?.value !== undefined ? (currentValue(memory) ?? null) : null;
+  const now = { value: value, target: memory?.target ?? loop.target };
   const ended = endOf(resolution, state);
   // The cluster's facts stay as they were, so the way back in has the selection from before the opt-out.
   const last = { ...loop, ...now, gaveUp: false, ended };

@@ -112,6 +112,15 @@ test.each([
     ],
     false,
   ],
+  [
+    'a moment, beside a late write',
+    [
+      [5, old],
+      [300, { writes: writes([['ci', 'ami-old']], { ago: 301 }) }],
+      [1, old],
+    ],
+    false,
+  ],
 ])('off its target for %s', (_, reports, fails) => {
   expect(after(...reports).verdicts()).toEqual(fails ? ['off-target warning'] : []);
 });

@@ -65,7 +65,8 @@ function endingOf({ value, target, managed }: Standing, state: ControllerState):
 
 /** Brings the standings up to date and judges them. Call it once the report's hot loops have been applied. */
 export function judgeTargets(sent: ControllerReport, context: ControllerContext, standings: Standings) {
-  const { memory, observedAt: at, thresholds } = context;
+  // A stale report's writes can change a standing, but must not date it back.
+  const { memory, newestObservedAt: at, thresholds } = context;
   const report = usableIn(sent, context);
   const { facts } = (memory.get(CLUSTER_MEMORY_KEY) ?? {}) as ClusterMemory;
   const loops = context.openFindings(HOT_LOOP);

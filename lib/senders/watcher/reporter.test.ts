@@ -28,3 +28,22 @@ test('the first states after its machine has slept come with a gap', async () =>
     gaps: [{ from: sent[0].observedAt, to: sent[1].observedAt }],
   });
 });
+
+test('a snapshot that takes several reports numbers them as parts of one', async () => {
+  const sent = [];
+  const states = Array.from({ length: 2001 }, (_, index) => ({ resource: `r/${index}`, field: 'f' }));
+  const observer = {
+    outbox: new Outbox(),
+    isInTouch: true,
+    cluster: { acknowledge() {} },
+    takeSnapshot: () => ({ states, conditions: [] }),
+  };
+  async function sendReports(reports) {
+    sent.push(...reports);
+    return { rejected: [], stale: 0 };
+  }
+  const options = { client: { sendReports }, identity: { subject: 'c' }, intervalSeconds: 60, log() {} };
+  await new Reporter(observer, options).run(AbortSignal.abort());
+  const whole = { id: sent[0].observedAt, count: 2, hasStates: true };
+  expect(sent.map(({ part }) => part)).toEqual([0, 1].map((index) => ({ ...whole, index })));
+});
