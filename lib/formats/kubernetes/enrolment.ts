@@ -2,7 +2,6 @@ import { isBefore419, MACHINE_API_GROUP, type Selector } from '@/lib/checks/cont
 import { clusterFacts, type MachineManager } from '@/lib/contract/report/controller';
 import { conditionOf, degradedConditions } from './conditions';
 import { fitted, type KubeObject } from './object';
-import { ownerOf } from './ownership';
 import { listAt, textAt, valueAt } from './path';
 
 /** What a MachineConfiguration says about boot images. */
@@ -21,10 +20,12 @@ export interface Enrolment {
   controller: { isHealthy: boolean; isBusy: boolean; passedAt?: number };
 }
 
-/** When the object last changed, if it came with its `managedFields`. */
-export const touchedAtOf = ({ metadata }: KubeObject) =>
-  (metadata.managedFields ?? []).reduce((last, { time }) => Math.max(last, Date.parse(time ?? '') || 0), 0) ||
-  undefined;
+/** When the object, or the part at `keys`, last changed at the latest, if it came with its `managedFields`. */
+export function touchedAtOf({ metadata }: KubeObject, ...keys: string[]) {
+  const path = keys.map((key) => `f:${key}`);
+  const owners = metadata.managedFields?.filter(({ fieldsV1 }) => valueAt(fieldsV1, ...path) !== undefined);
+  return owners?.reduce((last, { time }) => Math.max(last, Date.parse(time ?? '') || 0), 0) || undefined;
+}
 
 function controllerIn(configuration: KubeObject): Enrolment['controller'] {
   const errors = degradedConditions(configuration, '').filter(({ type }) => type.includes('BootImageUpdate'));
@@ -47,7 +48,7 @@ export function enrolmentIn(configuration: KubeObject): Enrolment {
     chosen: Object.fromEntries(
       listAt(inSpec).map((manager) => [textAt(manager, 'resource'), textAt(manager, 'selection', 'mode')]),
     ),
-    changedAt: ownerOf(configuration, ['spec', 'managedBootImages'])?.at,
+    changedAt: touchedAtOf(configuration, 'spec', 'managedBootImages'),
     touchedAt: touchedAtOf(configuration),
     controller: controllerIn(configuration),
   };
