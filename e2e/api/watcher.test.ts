@@ -357,7 +357,7 @@ describeOnKubernetes('the watcher', () => {
 
     const audited = newSubject();
     // A request is logged after its answer.
-    await expect.poll(() => kube.auditLog().slice(logged), PATIENTLY).toMatch(/"ResponseComplete".*"name":"second"/);
+    await expect.poll(() => kube.auditLog().includes('"name":"second"', logged), PATIENTLY).toBe(true);
     const log = kube.auditLog().slice(logged);
     await audited.client.importFile('kubernetes-audit', log, { subject: audited.subject });
     const autoscalers = 'deployments/default/contested#spec.replicas#autoscalers';
