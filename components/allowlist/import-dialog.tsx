@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { toast } from 'sonner';
 import { useMutation } from '@tanstack/react-query';
 import { sendAllowlistFile, useSources } from '@/components/api/allowlist';
+import { fieldError, hasStatus } from '@/components/api/http';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Field, FileInput, TextArea } from '@/components/ui/field';
@@ -9,7 +10,7 @@ import { Form } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Segmented } from '@/components/ui/segmented';
 import { SuggestInput } from '@/components/ui/suggest-input';
-import { allowlistTooLarge, MAX_ALLOWLIST_BYTES, MAX_SOURCE_LENGTH } from '@/lib/contract/allowlist-files';
+import { allowlistTooLarge, type FileDiff, MAX_ALLOWLIST_BYTES, MAX_SOURCE_LENGTH } from '@/lib/contract/allowlist-files';
 import { countsOf, FileDiffView } from './file-diff';
 import { LabelInput } from './label-input';
 
@@ -22,14 +23,22 @@ interface Form {
   way: (typeof WAYS)[number]['value'];
   file?: File;
   pasted: string;
-  /** It has no default: a browser knows only the file's name, which other files share. */
+  /** Blank for a file that names its own. A browser knows only the file's name, which other files share. */
   source: string;
   subject: string;
   adopt: boolean;
 }
 
-/** Keeps the bytes that were compared, so that those are applied even if the file is saved again meanwhile. */
-async function compare(form: Form) {
+interface Comparison {
+  /** What was compared is applied, even if the file is saved again meanwhile. */
+  bytes: ArrayBuffer;
+  query: Record<string, string>;
+  diff: FileDiff;
+  /** The preview that an apply was refused for. */
+  earlier?: FileDiff;
+}
+
+async function compare(form: Form): Promise<Comparison> {
   const content = form.way === 'file' ? form.file : new Blob([form.pasted]);
   if (!content) throw new Error('Choose a file.');
   if (content.size > MAX_ALLOWLIST_BYTES) throw new Error(allowlistTooLarge(content.size));
@@ -40,12 +49,20 @@ async function compare(form: Form) {
   return { bytes, query, diff: await sendAllowlistFile('diff', bytes, query) };
 }
 
+const compareAgain = async ({ bytes, query, diff: earlier }: Comparison): Promise<Comparison> => ({
+  bytes,
+  query,
+  earlier,
+  diff: await sendAllowlistFile('diff', bytes, query),
+});
+
 export function ImportDialog({ onClose }: { onClose: () => void }) {
   const [form, setForm] = useState<Form>({ way: 'file', pasted: '', source: '', subject: '', adopt: false });
   const sources = useSources();
-  const comparison = useMutation({ mutationFn: compare });
+  const comparison = useMutation({ mutationFn: (from: Form | Comparison) => ('diff' in from ? compareAgain(from) : compare(from)) });
   const application = useMutation({
-    mutationFn: ({ bytes, query }: Awaited<ReturnType<typeof compare>>) => sendAllowlistFile('apply', bytes, query),
+    mutationFn: ({ bytes, query, diff: { preview } }: Comparison) => sendAllowlistFile('apply', bytes, { ...query, preview }),
+    onError: (error, compared) => hasStatus(error, 409) && comparison.mutate(compared),
     onSuccess(diff) {
       toast(`Applied: ${countsOf(diff)}.`);
       onClose();
@@ -57,7 +74,8 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
     application.reset();
   }
   const compared = comparison.data;
-  const error = comparison.error ?? application.error;
+  const sourceError = fieldError(comparison.error, 'source');
+  const error = sourceError ? null : (comparison.error ?? (hasStatus(application.error, 409) ? null : application.error));
 
   return (
     <Dialog
@@ -97,13 +115,12 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
           </Field>
         )}
         <div className="grid gap-3 sm:grid-cols-2">
-          <Field label="Source" hint="A name of this file’s own. Choose it again to update and prune its entries.">
+          <Field label="Source" hint="An export needs none. Give any other file the same name each time." error={sourceError}>
             {(control) => (
               <SuggestInput
                 {...control}
-                required
                 maxLength={MAX_SOURCE_LENGTH}
-                placeholder="Its repository and path"
+                placeholder="As the file says"
                 suggestions={sources}
                 value={form.source}
                 onChange={(source) => change({ source })}
@@ -126,7 +143,13 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
           <input type="checkbox" checked={form.adopt} onChange={({ target }) => change({ adopt: target.checked })} />
           Take over the hand-made entries that have the same match
         </label>
-        {compared && <FileDiffView diff={compared.diff} />}
+        {compared?.earlier && (
+          <Notice tone="critical">
+            Nothing was applied, because the allowlist has changed since your preview. Look at what is different, and
+            apply again if you agree.
+          </Notice>
+        )}
+        {compared && <FileDiffView diff={compared.diff} earlier={compared.earlier} />}
         {error && <Notice tone="critical">{error.message}</Notice>}
         <DialogActions>
           <Button type="submit" variant={compared ? 'secondary' : 'primary'} disabled={comparison.isPending}>

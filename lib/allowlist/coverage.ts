@@ -52,7 +52,7 @@ const COLUMNS = { check: sql`f.check_id`, cause: sql`f.cause`, subject: sql`s.ke
  * `filter` keeps the open findings that any of the entries may cover. `group` is the text of the fields in which the
  * entries differ, so findings with the same text are covered by the same entries. One entry makes one group.
  */
-async function groupingFor(entries: Added[]): Promise<{ filter: Sql; group: Sql }> {
+export async function groupingFor(entries: Added[]): Promise<{ filter: Sql; group: Sql }> {
   const fields = new Map<string, { entries: number; patterns: Set<string>; fewest: number }>();
   await forEachYielding(entries, ({ match }) => {
     for (const [name, value] of Object.entries(normalizeMatch(match))) {
@@ -107,19 +107,25 @@ function addEntries(work: Work, filter: Sql, group: Sql, gains: string[]) {
   return updateFindings(work, update, sql`cardinality(f.entry_ids) = cardinality(${gained})`);
 }
 
+/** Finds the entries that cover a finding, lowest id first. */
+export async function lookupOf(entries: Added[]) {
+  const byId = entries.toSorted((one, other) => one.id - other.id);
+  const lookups = await mapYielding(slicesOf(byId, ENTRIES_A_LOOKUP), compileLookup);
+  return (finding: Matchable) => lookups.flatMap((lookUp) => lookUp(finding));
+}
+
 /** Adds the entries to the findings that they cover, and counts those by entry. It tests one finding a group. */
 async function cover(work: Work, entries: Added[]) {
   let affected: Affected[] = [];
   const matches = new Map<number, number>();
   if (entries.length === 0) return { affected, matches };
   const { filter, group } = await groupingFor(entries);
-  const byId = entries.toSorted((one, other) => one.id - other.id);
-  const lookups = await mapYielding(slicesOf(byId, ENTRIES_A_LOOKUP), compileLookup);
+  const coverersOf = await lookupOf(entries);
   const gains: string[] = [];
   const flush = async () => (affected = affected.concat(await addEntries(work, filter, group, gains.splice(0))));
   for await (const page of groupsOf(work, filter, group)) {
     await forEachYielding(page, (finding) => {
-      const ids = lookups.flatMap((lookUp) => lookUp(finding));
+      const ids = coverersOf(finding);
       for (const id of ids) matches.set(id, (matches.get(id) ?? 0) + finding.size);
       if (ids.length > 0) gains.push(`${JSON.stringify(finding.name)}:"{${ids.join()}}"`);
     });

@@ -1,14 +1,18 @@
 // The allowlist as code: what a file would change, and changing it.
-import type { FileDiff, FileQuery } from '@/lib/contract/allowlist-files';
+import { iso } from '@/lib/base/time';
+import type { ApplyQuery, FileDiff, FileQuery } from '@/lib/contract/allowlist-files';
+import { Problem } from '@/lib/contract/problem';
 import type { Tx } from '@/lib/db/client';
 import type { AllowlistEntry } from '@/lib/db/generated/client';
 import { lockAllFindings } from '@/lib/db/locks';
 import type { Acting, Services } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
-import { type AllowlistFile, writeAllowlistPieces } from '@/lib/formats/allowlist';
+import { type AllowlistFile, writeAllowlistPieces, writeHeader } from '@/lib/formats/allowlist';
 import { editAllowlist, termsOfRow } from './edits';
+import { withReach } from './file-reach';
+import { newerEdits, warningsOf } from './file-warnings';
 import { mapYielding } from './pacing';
-import { planFile } from './plan';
+import { idInFile, type Plan, planFile } from './plan';
 
 const ENTRIES_A_PAGE = 500;
 
@@ -31,29 +35,61 @@ async function fingerprintOfEntries(db: Tx) {
   return row?.hash;
 }
 
-const planNow = async (db: Tx, file: AllowlistFile, query: FileQuery) => planFile(await entriesOf(db), file, query);
+type Caller = Pick<Acting<Services>, 'now' | 'actor'>;
+type CheckedPlan = Plan & { conflicts: string[] };
 
-export const diffFile = async (db: Tx, file: AllowlistFile, query: FileQuery) => (await planNow(db, file, query)).diff;
+async function planNow(db: Tx, { now, actor }: Caller, file: AllowlistFile, query: FileQuery): Promise<CheckedPlan> {
+  const plan = await planFile(await entriesOf(db), file, query);
+  const conflicts = await newerEdits(db, plan.overwritten, { since: file.exported?.at, actor });
+  const warnings = [...conflicts, ...plan.diff.warnings, ...(await warningsOf(db, plan.diff.changes, now))];
+  return { ...plan, conflicts, diff: { ...plan.diff, warnings } };
+}
+
+export const diffFile = async (services: Acting<Services>, file: AllowlistFile, query: FileQuery) =>
+  withReach(services.db, (await planNow(services.db, services, file, query)).diff, services.now);
+
+const isEmpty = ({ moves, edits }: Plan) => moves.length + edits.length === 0;
+
+/** An apply makes the changes of the preview that it names. With none named, it must undo nobody's newer edit. */
+function objectionTo(plan: CheckedPlan, preview: string | undefined) {
+  if (preview === undefined) {
+    const remedy = 'Export again, or look at the diff and give its preview.';
+    return plan.conflicts.length > 0 && `Someone else has changed these entries since the export. ${remedy}`;
+  }
+  return preview !== plan.diff.preview && !isEmpty(plan) && 'The changes are no longer those of the preview.';
+}
 
 /** Applies all of the file or none. It is compared before taking the lock, and again if an entry changed since. */
-export async function applyFile(services: Acting<Services>, file: AllowlistFile, query: FileQuery): Promise<FileDiff> {
+export async function applyFile(services: Acting<Services>, file: AllowlistFile, query: ApplyQuery): Promise<FileDiff> {
+  async function agreedPlan(db: Tx) {
+    const plan = await planNow(db, services, file, query);
+    const objection = objectionTo(plan, query.preview);
+    if (!objection) return plan;
+    throw new Problem(409, `Nothing was applied. ${objection}`, {
+      current: await withReach(db, plan.diff, services.now),
+    });
+  }
   const fingerprint = await fingerprintOfEntries(services.db);
   const isUpToDate = async (db: Tx) => (await fingerprintOfEntries(db)) === fingerprint;
-  const planned = await planNow(services.db, file, query);
-  if (planned.moves.length + planned.edits.length === 0 && (await isUpToDate(services.db))) return planned.diff;
+  const planned = await agreedPlan(services.db);
+  if (isEmpty(planned) && (await isUpToDate(services.db))) return planned.diff;
 
   return inTransaction(services, async (work) => {
     await lockAllFindings(work.tx);
-    const { moves, edits, diff } = (await isUpToDate(work.tx)) ? planned : await planNow(work.tx, file, query);
+    const { moves, edits, diff } = (await isUpToDate(work.tx)) ? planned : await agreedPlan(work.tx);
     await editAllowlist(work, moves);
     await editAllowlist(work, edits);
     return diff;
   });
 }
 
-export async function exportFile(db: Tx, source?: string) {
-  const entries = await mapYielding(await entriesOf(db, source), termsOfRow);
-  return (await mapYielding(writeAllowlistPieces(entries), (piece) => piece)).join('');
+/** An export of everything gets a source of its own, so that two people's files do not prune what the other adds. */
+export async function exportFile({ db, now }: Services, source?: string) {
+  const rows = await entriesOf(db, source);
+  const entries = await mapYielding(rows, (row) => ({ ...termsOfRow(row), id: idInFile(row.id, row.createdAt) }));
+  const exported = { at: iso(now), ids: entries.map(({ id }) => id) };
+  const pieces = await mapYielding(writeAllowlistPieces(entries), (piece) => piece);
+  return writeHeader({ source: source ?? `export-${exported.at}`, exported }) + pieces.join('');
 }
 
 export async function listSources(db: Tx) {

@@ -10,7 +10,7 @@ async function changesOf(
   lines: { reason: string; owner?: string }[],
   adopt = false,
 ) {
-  const common = { match: MATCH, owner: 'ann', link: null, expiresAt: null, source: 'file' };
+  const common = { match: MATCH, owner: 'ann', link: null, expiresAt: null, source: 'file', createdAt: new Date(0) };
   const rows = stored.map((row, index) => ({ ...common, id: index + 1, ...row }) as AllowlistEntry);
   const entries = lines.map((line, index) => ({ match: MATCH, line: index + 1, ...line }));
   const { diff } = await planFile(rows, { format: 'bootwatch', entries, warnings: [] }, { source: 'file', adopt });

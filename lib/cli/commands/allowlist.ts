@@ -25,12 +25,14 @@ export function registerAllowlist(program: Command) {
       .argument('<file>', "Bootwatch's YAML, OSISM's allow: file or kola-denylist.yaml; - is standard input")
       .option(
         '--source <name>',
-        'the name that its entries are kept under (default: the subject, its repository and its path)',
+        'the name that its entries are kept under (default: the source in the file, or else its repository and path)',
       )
       .option('--subject <subject>', 'bind the entries that name no subject to this one')
       .option('--format <format>', 'bootwatch, osism or kola (default: told from the file)')
       .option('--adopt', 'take over the hand-made entries that have the same match')
       .option('--json', 'print the changes as JSON');
+    if (action === 'apply')
+      command.option('--preview <id>', 'make the changes that this diff showed, or none (exit 1)');
     runWithExitCodes(command, async (file: string, options: FileOptions) =>
       (await import('../allowlist')).sendAllowlist(action, file, options),
     );

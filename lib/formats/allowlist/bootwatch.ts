@@ -1,11 +1,15 @@
-import { Document, isScalar, isSeq, visit } from 'yaml';
+import { Document, isScalar, isSeq, stringify, visit } from 'yaml';
 import { z } from 'zod';
+import { clip } from '@/lib/base/text/wording';
 import { type EntryInput, entryInput } from '@/lib/contract/allowlist';
+import { sourceName } from '@/lib/contract/allowlist-files';
 import { FINDING_FIELDS } from '@/lib/contract/match';
-import { time } from '@/lib/contract/report/fields';
-import { type EntryReader, day, expectFields, startOfDay } from './entry';
+import { identifier, time } from '@/lib/contract/report/fields';
+import { FormatError } from '../format';
+import { type EntryReader, day, expectFields, startOfDay, type WrittenEntry } from './entry';
+import { plainValue, type YamlNode } from './yaml-tree';
 
-const expiry = z
+const moment = z
   .string()
   .overwrite((text) => (day.safeParse(text).success ? startOfDay(text) : text))
   .refine(
@@ -14,7 +18,29 @@ const expiry = z
   )
   .transform((text) => new Date(time.parse(text)).toISOString());
 
-const fileEntry = entryInput.extend({ expiresAt: expiry.nullish() });
+const entryId = identifier(64);
+
+const fileEntry = entryInput.extend({
+  id: entryId.nullish().transform((id) => id ?? undefined),
+  expiresAt: moment.nullish(),
+});
+
+const header = z.object({
+  source: sourceName.optional(),
+  /** When it was exported and with which entries, so that a deleted entry can be told from one that it never had. */
+  exported: z.strictObject({ at: moment, ids: z.array(entryId) }).optional(),
+});
+export type FileHeader = z.infer<typeof header>;
+
+/** What a file says besides its entries. */
+export function readHeader(root: YamlNode): FileHeader {
+  const fields = root.value instanceof Map ? [...root.value] : [];
+  // `x-` keys can hold anchors, as in a Compose file.
+  const others = fields.filter(([name]) => name !== 'allowlist' && !name.startsWith('x-'));
+  const stray = others.find(([name]) => !Object.hasOwn(header.shape, name));
+  if (stray) throw new FormatError(`Line ${stray[1].line}: "${clip(stray[0], 64)}" is not a known field.`);
+  return expectFields(header, root, plainValue({ ...root, value: new Map(others) }));
+}
 
 export const readBootwatchEntry: EntryReader = (node) => expectFields(fileEntry, node);
 
@@ -27,8 +53,9 @@ function inOrder(match: EntryInput['match']) {
 const shortTime = (text: string) =>
   new Date(text).toISOString().replace(/(T00:00:00)?\.000Z$/, (_, midnight) => (midnight ? '' : 'Z'));
 
-function writeDocument(entries: readonly EntryInput[]): string {
-  const allowlist = entries.map(({ match, reason, owner, link, expiresAt }) => ({
+function writeDocument(entries: readonly WrittenEntry[]): string {
+  const allowlist = entries.map(({ id, match, reason, owner, link, expiresAt }) => ({
+    id,
     match: inOrder(match),
     reason,
     owner: owner ?? undefined,
@@ -48,15 +75,24 @@ function writeDocument(entries: readonly EntryInput[]): string {
   return document.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, flowCollectionPadding: false });
 }
 
+export const writeHeader = ({ source, exported: { at, ids } }: Required<FileHeader>) =>
+  `# Edit, add or delete entries under "allowlist", and apply this file. A new entry needs no id.
+${stringify({ source }, { lineWidth: 0, compat: 'yaml-1.1' })}# Leave this as it is. An entry that is listed here, and no longer below, is deleted.
+exported:
+  at: ${at}
+  ids: [${ids.join(', ')}]
+
+`;
+
 const ENTRIES_A_PIECE = 50;
 
 /** `writeAllowlistFile` a piece at a time, for a caller that must not block. */
-export function* writeAllowlistPieces(entries: readonly EntryInput[]): Generator<string> {
+export function* writeAllowlistPieces(entries: readonly WrittenEntry[]): Generator<string> {
   yield writeDocument(entries.slice(0, ENTRIES_A_PIECE));
   for (let at = ENTRIES_A_PIECE; at < entries.length; at += ENTRIES_A_PIECE) {
     yield writeDocument(entries.slice(at, at + ENTRIES_A_PIECE)).slice('allowlist:'.length);
   }
 }
 
-/** Bootwatch's own YAML. Fields other than an entry's input, such as its id and state, are left out. */
-export const writeAllowlistFile = (entries: readonly EntryInput[]) => [...writeAllowlistPieces(entries)].join('');
+/** Bootwatch's own YAML. */
+export const writeAllowlistFile = (entries: readonly WrittenEntry[]) => [...writeAllowlistPieces(entries)].join('');

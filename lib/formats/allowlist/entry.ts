@@ -4,8 +4,11 @@ import { describeIssue } from '@/lib/contract/report/errors';
 import { FormatError } from '../format';
 import { type YamlNode, lineOf, plainValue } from './yaml-tree';
 
+/** An export gives each entry an `id`, by which it is known however it is edited. */
+export type WrittenEntry = EntryInput & { id?: string };
+
 /** Turns one item of a file into an entry, or into nothing if the item can match no finding. */
-export type EntryReader = (node: YamlNode, warn: (message: string) => void) => EntryInput | undefined;
+export type EntryReader = (node: YamlNode, warn: (message: string) => void) => WrittenEntry | undefined;
 
 export const fieldError = (node: YamlNode, field: string, problem: string) =>
   new FormatError(`Line ${lineOf(node, [field])}: "${field}" ${problem}.`);

@@ -1,20 +1,19 @@
-import { clip } from '@/lib/base/text/wording';
-import { type EntryInput, entryInput } from '@/lib/contract/allowlist';
+import { entryInput } from '@/lib/contract/allowlist';
 import { ALLOWLIST_FORMATS, allowlistTooLarge, MAX_ALLOWLIST_BYTES } from '@/lib/contract/allowlist-files';
 import { FormatError } from '../format';
-import { readBootwatchEntry } from './bootwatch';
-import { type EntryReader, expectFields, fieldError } from './entry';
+import { type FileHeader, readBootwatchEntry, readHeader } from './bootwatch';
+import { type EntryReader, expectFields, fieldError, type WrittenEntry } from './entry';
 import { readKolaEntry } from './kola';
 import { readOsismEntry } from './osism';
 import { type YamlNode, childOf, readYamlTree } from './yaml-tree';
 
-export { writeAllowlistFile, writeAllowlistPieces } from './bootwatch';
+export { writeAllowlistFile, writeAllowlistPieces, writeHeader } from './bootwatch';
 
 export type AllowlistFormat = (typeof ALLOWLIST_FORMATS)[number];
 
-export type FileEntry = EntryInput & { line: number };
+export type FileEntry = WrittenEntry & { line: number };
 
-export interface AllowlistFile {
+export interface AllowlistFile extends FileHeader {
   format: AllowlistFormat;
   entries: FileEntry[];
   /** What the file says that no entry does, each with its line. */
@@ -66,16 +65,13 @@ export function readAllowlistFile(file: Uint8Array, options: AllowlistOptions = 
   const { format, items } = findList(root, options.format ? [options.format] : ALLOWLIST_FORMATS);
 
   const warnings: string[] = [];
-  if (format === 'bootwatch' && root.value instanceof Map) {
-    // Such keys can hold anchors, as in a Compose file.
-    const stray = [...root.value].find(([name]) => name !== 'allowlist' && !name.startsWith('x-'));
-    if (stray) throw new FormatError(`Line ${stray[1].line}: "${clip(stray[0], 64)}" is not a known field.`);
-  }
+  const header = format === 'bootwatch' ? readHeader(root) : {};
   const entries = items.flatMap((node) => {
     const entry = LAYOUTS[format].read(node, (message) => warnings.push(`Line ${node.line}: ${message}`));
     if (!entry) return [];
+    const { id, ...terms } = entry;
     const match = { ...(options.subject && { subject: options.subject }), ...entry.match };
-    return [{ ...expectFields(entryInput, node, { ...entry, match }), line: node.line }];
+    return [{ ...expectFields(entryInput, node, { ...terms, match }), ...(id && { id }), line: node.line }];
   });
-  return { format, entries, warnings };
+  return { format, ...header, entries, warnings };
 }

@@ -2,6 +2,7 @@ import { applyFile, diffFile, exportFile, listSources } from '@/lib/allowlist/fi
 import {
   ALLOWLIST_TYPE,
   allowlistTooLarge,
+  applyQuery,
   exportQuery,
   fileDiff,
   type FileQuery,
@@ -42,7 +43,7 @@ export const allowlistFileRoutes = [
     query: exportQuery,
     download: [ALLOWLIST_TYPE],
     handle: async ({ services, query }) =>
-      fileAnswer(await exportFile(services.db, query.source), ALLOWLIST_TYPE, 'allowlist.yaml'),
+      fileAnswer(await exportFile(services, query.source), ALLOWLIST_TYPE, 'allowlist.yaml'),
   }),
   route({
     method: 'post',
@@ -52,14 +53,14 @@ export const allowlistFileRoutes = [
     query: fileQuery,
     upload,
     response: fileDiff,
-    handle: async (call) => diffFile(call.services.db, await readFile(call), call.query),
+    handle: async (call) => diffFile(call.services, await readFile(call), call.query),
   }),
   route({
     method: 'post',
     path: '/allowlist/apply',
     summary: "Make a file's entries what the file says",
     permission: 'triage',
-    query: fileQuery,
+    query: applyQuery,
     upload,
     response: fileDiff,
     handle: async (call) => applyFile(call.services, await readFile(call), call.query),
