@@ -10,7 +10,12 @@ import { Form } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Segmented } from '@/components/ui/segmented';
 import { SuggestInput } from '@/components/ui/suggest-input';
-import { allowlistTooLarge, type FileDiff, MAX_ALLOWLIST_BYTES, MAX_SOURCE_LENGTH } from '@/lib/contract/allowlist-files';
+import {
+  allowlistTooLarge,
+  type FileDiff,
+  MAX_ALLOWLIST_BYTES,
+  MAX_SOURCE_LENGTH,
+} from '@/lib/contract/allowlist-files';
 import { countsOf, FileDiffView } from './file-diff';
 import { LabelInput } from './label-input';
 
@@ -59,9 +64,12 @@ const compareAgain = async ({ bytes, query, diff: earlier }: Comparison): Promis
 export function ImportDialog({ onClose }: { onClose: () => void }) {
   const [form, setForm] = useState<Form>({ way: 'file', pasted: '', source: '', subject: '', adopt: false });
   const sources = useSources();
-  const comparison = useMutation({ mutationFn: (from: Form | Comparison) => ('diff' in from ? compareAgain(from) : compare(from)) });
+  const comparison = useMutation({
+    mutationFn: (from: Form | Comparison) => ('diff' in from ? compareAgain(from) : compare(from)),
+  });
   const application = useMutation({
-    mutationFn: ({ bytes, query, diff: { preview } }: Comparison) => sendAllowlistFile('apply', bytes, { ...query, preview }),
+    mutationFn: ({ bytes, query, diff: { preview } }: Comparison) =>
+      sendAllowlistFile('apply', bytes, { ...query, preview }),
     onError: (error, compared) => hasStatus(error, 409) && comparison.mutate(compared),
     onSuccess(diff) {
       toast(`Applied: ${countsOf(diff)}.`);
@@ -75,7 +83,9 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
   }
   const compared = comparison.data;
   const sourceError = fieldError(comparison.error, 'source');
-  const error = sourceError ? null : (comparison.error ?? (hasStatus(application.error, 409) ? null : application.error));
+  const error = sourceError
+    ? null
+    : (comparison.error ?? (hasStatus(application.error, 409) ? null : application.error));
 
   return (
     <Dialog
@@ -115,7 +125,11 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
           </Field>
         )}
         <div className="grid gap-3 sm:grid-cols-2">
-          <Field label="Source" hint="An export needs none. Give any other file the same name each time." error={sourceError}>
+          <Field
+            label="Source"
+            hint="An export needs none. Give any other file the same name each time."
+            error={sourceError}
+          >
             {(control) => (
               <SuggestInput
                 {...control}

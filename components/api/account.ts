@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { forgetAllKept } from '@/components/ui/tab-storage';
 import type { Caller } from '@/lib/contract/access';
 import type { SetupState } from '@/lib/contract/people';
-import { get, request } from './http';
+import { type ApiError, get, request } from './http';
 import { beginAction } from './last-action';
 import { POLL_MS } from './query-client';
 
@@ -53,25 +53,17 @@ export function changePassword(passwords: { currentPassword: string; newPassword
 
 export const signInToDemo = () => request('POST', '/api/auth/demo', {});
 
-// Loaded on demand: of all the pages, only signing in and out need it.
-const loadAuth = () => import('better-auth/client');
-
 const REFUSALS = new Map([
   [401, 'The e-mail address or the password is wrong.'],
   [429, 'There have been too many attempts. Wait a minute and try again.'],
 ]);
 
-function throwRefusal({ error }: { error: { status: number; message?: string } | null }) {
-  if (error) throw new Error(REFUSALS.get(error.status) ?? error.message ?? `The server answered ${error.status}.`);
-}
-
-export async function signIn(credentials: { email: string; password: string }) {
-  const { createAuthClient } = await loadAuth();
-  throwRefusal(await createAuthClient().signIn.email(credentials));
-}
+export const signIn = (credentials: { email: string; password: string }) =>
+  request('POST', '/api/auth/sign-in/email', credentials).catch((error: ApiError) => {
+    throw new Error(REFUSALS.get(error.status) ?? error.message);
+  });
 
 export async function signOut() {
-  const { createAuthClient } = await loadAuth();
-  throwRefusal(await createAuthClient().signOut());
+  await request('POST', '/api/auth/sign-out', {});
   forgetAllKept();
 }

@@ -45,8 +45,9 @@ export async function fetchOk(url: string, init?: RequestInit): Promise<Response
     throw new ApiError(0, 'The server did not answer.');
   });
   if (response.ok) return response;
-  const problem: Partial<ProblemBody> = await response.json().catch(() => ({}));
-  const detail = problem.errors?.length ? describeFields(problem.errors) : problem.detail;
+  // The sign-in library gives a `message`.
+  const problem: Partial<ProblemBody> & { message?: string } = await response.json().catch(() => ({}));
+  const detail = problem.errors?.length ? describeFields(problem.errors) : (problem.detail ?? problem.message);
   throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`, problem.errors, problem);
 }
 

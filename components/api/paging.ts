@@ -1,8 +1,12 @@
-import { useState } from 'react';
+import { useSearchParams } from 'next/navigation';
+import { useEffect, useRef } from 'react';
+import { toast } from 'sonner';
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { changeUrl } from '@/components/ui/change-url';
 import { href, type Params } from '@/components/ui/href';
-import type { Page } from '@/lib/contract/page';
+import { DEFAULT_PAGE_SIZE, type Page } from '@/lib/contract/page';
 import { get } from './http';
+import { pageParamOf, positionAt, readPosition, writePosition, type Position } from './page-position';
 
 export interface PagedQuery<Data> {
   query: UseQueryResult<Data>;
@@ -17,23 +21,33 @@ export interface PagedQuery<Data> {
   next: () => void;
 }
 
-interface Trail {
-  list: string;
-  pages: { cursor: string; offset: number }[];
+/** Takes a list's page out of the URL once other filters have replaced that list. */
+function useTidyUrl(name: string, page: string | null, search: string) {
+  const paged = useRef<{ name: string; page: string; search: string }>(undefined);
+  useEffect(() => {
+    const last = paged.current;
+    if (page !== null) {
+      if (last?.name !== name || last.page !== page) paged.current = { name, page, search };
+      // A filter changes before the URL does, and the entry that Back returns to must keep its page.
+    } else if (last && last.name !== name && last.search !== search) {
+      paged.current = undefined;
+      changeUrl({ [last.name]: null }, 'replace');
+    }
+  }, [name, page, search]);
 }
 
-/** Fetches and polls one page of a list at a time. A change of `params` goes back to the first page. */
+/** Fetches and polls one page of a list at a time. The URL says which. A change of `params` shows the first. */
 export function usePagedQuery<Data extends Page<unknown>, Shown extends Page<unknown> = Data>(
   path: string,
   params: Params = {},
   pollMs?: number,
   select?: (page: Data) => Shown,
 ): PagedQuery<Shown> {
-  const list = href(path, params);
-  const [trail, setTrail] = useState<Trail>({ list, pages: [] });
-  if (trail.list !== list) setTrail({ list, pages: [] });
+  const search = useSearchParams();
+  const name = pageParamOf(path, params, search);
+  useTidyUrl(name, search.get(name), search.toString());
 
-  const { cursor, offset = 0 } = trail.pages.at(-1) ?? {};
+  const { cursor, offset } = readPosition(search.get(name));
   const query = useQuery({
     queryKey: [path, { ...params, cursor }],
     queryFn: () => get<Data>(path, { ...params, cursor }),
@@ -44,12 +58,22 @@ export function usePagedQuery<Data extends Page<unknown>, Shown extends Page<unk
     ...(pollMs && { refetchInterval: pollMs }),
   });
 
+  const turnTo = (position: Position) => changeUrl({ [name]: writePosition(position) });
   function next() {
     if (query.isPlaceholderData || !query.data?.nextCursor) return;
-    const page = { cursor: query.data.nextCursor, offset: offset + query.data.items.length };
-    setTrail({ list, pages: [...trail.pages, page] });
+    turnTo({ cursor: query.data.nextCursor, offset: offset + query.data.items.length });
   }
-  const previous = () => setTrail({ list, pages: trail.pages.slice(0, -1) });
-  const view = JSON.stringify([list, cursor, query.isFetchedAfterMount]);
+  function previous() {
+    const from = location.href;
+    positionAt(offset - Number(params.limit ?? DEFAULT_PAGE_SIZE), (page) => get(path, { ...params, ...page })).then(
+      (position) => location.href === from && turnTo(position),
+      (error: Error) => toast.error(`The previous page could not be loaded. ${error.message}`),
+    );
+  }
+  const view = JSON.stringify([href(path, params), cursor, query.isFetchedAfterMount]);
   return { query, view, offset, next, previous: cursor ? previous : undefined };
 }
+
+/** The first page of a list, whichever page of it the URL shows. */
+export const useFirstPage = <Item>(path: string, params: Params) =>
+  useQuery({ queryKey: [path, params], queryFn: () => get<Page<Item>>(path, params) });

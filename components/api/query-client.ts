@@ -13,7 +13,13 @@ function signInAgain(error: unknown) {
 
 export function createQueryClient() {
   const client: QueryClient = new QueryClient({
-    queryCache: new QueryCache({ onError: signInAgain }),
+    queryCache: new QueryCache({
+      onError(error, { queryKey }) {
+        signInAgain(error);
+        // The role may have changed, and the page should stop offering what it no longer allows.
+        if (hasStatus(error, 403) && queryKey[0] !== '/me') void client.invalidateQueries({ queryKey: ['/me'] });
+      },
+    }),
     // Every mutation invalidates all queries: a change shows in most lists and counts, and only those on screen
     // refetch.
     mutationCache: new MutationCache({

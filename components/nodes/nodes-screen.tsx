@@ -1,7 +1,6 @@
 'use client';
 
 import { Archive, Search } from 'lucide-react';
-import { useRouter } from 'next/navigation';
 import { parseAsString, useQueryStates } from 'nuqs';
 import { useState } from 'react';
 import { LABEL_PREFIX, useLabelFilters } from '@/components/api/labels';
@@ -10,11 +9,11 @@ import { formatPeriod } from '@/components/regions/periods';
 import { PLACE_PARAMS, PlaceFilters } from '@/components/regions/place-filters';
 import { useMay } from '@/components/shell/permissions';
 import { Button } from '@/components/ui/button';
+import { changeUrl, clearFromUrl } from '@/components/ui/change-url';
 import { CsvButton } from '@/components/ui/download-button';
 import { NoMatch } from '@/components/ui/empty-state';
 import { Input } from '@/components/ui/field';
 import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
-import { href } from '@/components/ui/href';
 import { Notice } from '@/components/ui/notice';
 import { Page } from '@/components/ui/page';
 import { formatTotal, Paged } from '@/components/ui/paged';
@@ -33,6 +32,7 @@ const PARAMS = {
   verdict: parseAsString,
   boot: parseAsString,
   passing: parseAsString,
+  failing: parseAsString,
   cause: parseAsString,
   facet: parseAsString,
   retired: parseAsString,
@@ -60,10 +60,10 @@ function describePeriod(at: string, step: string | null, wasWrong: string | null
 
 /** The page's URL takes the filters of `GET /nodes`. */
 export function NodesScreen() {
-  const router = useRouter();
   const [filters, setFilters] = useQueryStates(PARAMS);
   const labels = useLabelFilters();
-  const { q, scope, platform, region, verdict, boot, passing, cause, facet, retired, step, at, wasWrong } = filters;
+  const { q, scope, platform, region, verdict, boot, passing, failing, cause, facet, retired, step, at, wasWrong } =
+    filters;
   const list = useNodes({ ...filters, ...labels, q: useDebounced(q) });
   const page = list.query.data;
   const filtered = Object.values({ ...filters, ...labels }).some(Boolean);
@@ -124,16 +124,9 @@ export function NodesScreen() {
           onChange={(chosen) => void setFilters({ retired: chosen === usualLifetime ? null : chosen })}
         />
         <FilterChips
-          filters={{ passing, cause, facet, ...labels }}
+          filters={{ passing, failing, cause, facet, ...labels }}
           onRemove={(name) =>
-            router.push(
-              href('/nodes', {
-                ...filters,
-                ...labels,
-                [name]: null,
-                ...(name === 'passing' && { cause: null, facet: null }),
-              }),
-            )
+            changeUrl({ [name]: null, ...(['passing', 'failing'].includes(name) && { cause: null, facet: null }) })
           }
         />
       </FilterBar>
@@ -148,7 +141,9 @@ export function NodesScreen() {
       <Panel title={page && `${formatTotal(page)} ${page.total === 1 ? 'node' : 'nodes'}`}>
         <Paged
           list={list}
-          empty={filtered ? <NoMatch things="nodes" onClear={() => router.push('/nodes')} /> : <NoNodes />}
+          empty={
+            filtered ? <NoMatch things="nodes" onClear={() => clearFromUrl({ ...filters, ...labels })} /> : <NoNodes />
+          }
         >
           {({ items }) => <NodesTable nodes={items} />}
         </Paged>

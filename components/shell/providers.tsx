@@ -6,11 +6,14 @@ import { useState, type CSSProperties, type ReactNode } from 'react';
 import { Toaster } from 'sonner';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createQueryClient } from '@/components/api/query-client';
+import { makeLinksWait } from './waiting-links';
 
 // Radix's scroll lock takes the nonce for its style sheet from this variable of webpack's.
 declare let __webpack_nonce__: string | undefined;
 // eslint-disable-next-line @typescript-eslint/no-unused-vars
 if (typeof document !== 'undefined') __webpack_nonce__ = document.querySelector<HTMLElement>('script[nonce]')?.nonce;
+
+if (typeof window !== 'undefined') makeLinksWait();
 
 const TOAST_COLOURS = {
   '--normal-bg': 'var(--surface)',

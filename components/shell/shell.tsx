@@ -10,12 +10,16 @@ import { Logo } from '@/components/ui/logo';
 import { AccountMenu } from './account-menu';
 import { StaleBanner } from './freshness';
 import type { Grants } from './grants';
+import { useIdleMenus } from './keyboard/menus';
 import { Navigation } from './navigation';
 import { PermissionsContext } from './permissions';
 import { Shortcuts } from './shortcuts';
+import { useHistoryAfterReload } from './use-history-after-reload';
 
 export function Shell({ grants, children }: { grants: Grants; children: ReactNode }) {
   const me = useMe();
+  useHistoryAfterReload();
+  useIdleMenus();
   // The query client is already redirecting to the sign-in page.
   if (hasStatus(me.error, 401)) return null;
 

@@ -21,7 +21,7 @@ export function FilterSelect({ name, value, options, labelOf = String, onChange 
       aria-label={name}
       value={value ?? ''}
       onChange={(event) => onChange(event.target.value || null)}
-      className="max-w-44 max-sm:grow max-sm:basis-28"
+      className="max-w-44 max-sm:max-w-full max-sm:grow max-sm:basis-2/5"
     >
       <option value="">Any {name.toLowerCase()}</option>
       {[...new Set([...options, ...(value ? [value] : [])])].map((option) => (

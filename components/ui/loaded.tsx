@@ -1,6 +1,7 @@
 import { CloudOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { UseQueryResult } from '@tanstack/react-query';
+import { hasStatus } from '@/components/api/http';
 import { Button } from './button';
 import { EmptyState } from './empty-state';
 
@@ -23,9 +24,12 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** A query's loading and error states. Data that has arrived stays when a refresh fails: the shell says how old it is. */
+/**
+ * A query's loading and error states. Data that has arrived stays when a refresh fails, and the shell says how old it is.
+ * It goes if the user may no longer see it.
+ */
 export function Loaded<Data>({ query, rows, children }: LoadedProps<Data>) {
-  if (query.data !== undefined) return children(query.data);
+  if (query.data !== undefined && !hasStatus(query.error, 403)) return children(query.data);
   if (query.errorUpdateCount === 0) return <Skeleton rows={rows} />;
   return (
     <EmptyState

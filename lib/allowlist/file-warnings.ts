@@ -12,7 +12,9 @@ const NAMED_AT_MOST = 20;
 
 function firstOf(warnings: string[], what: string) {
   const more = warnings.length - NAMED_AT_MOST;
-  return more > 0 ? [...warnings.slice(0, NAMED_AT_MOST), `The same goes for ${plural(more, `more ${what}`)}.`] : warnings;
+  return more > 0
+    ? [...warnings.slice(0, NAMED_AT_MOST), `The same goes for ${plural(more, `more ${what}`)}.`]
+    : warnings;
 }
 
 interface NewerEdit {

@@ -23,7 +23,9 @@ export const sourceName = identifier(MAX_SOURCE_LENGTH);
 export const sourceList = z.object({ items: z.array(z.string()) });
 export type SourceList = z.infer<typeof sourceList>;
 
-export const exportQuery = z.object({ source: sourceName.optional().meta({ description: "Only this file's entries." }) });
+export const exportQuery = z.object({
+  source: sourceName.optional().meta({ description: "Only this file's entries." }),
+});
 
 export const fileQuery = z.object({
   source: sourceName.optional().meta({
@@ -43,7 +45,8 @@ export type FileQuery = z.infer<typeof fileQuery>;
 
 export const applyQuery = fileQuery.extend({
   preview: identifier(64).optional().meta({
-    description: 'The `preview` of a diff. If the changes are no longer those, the answer is 409 with the `current` diff.',
+    description:
+      'The `preview` of a diff. If the changes are no longer those, the answer is 409 with the `current` diff.',
   }),
 });
 export type ApplyQuery = z.infer<typeof applyQuery>;

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { exactText } from './report/fields';
 
+export const DEFAULT_PAGE_SIZE = 50;
 export const MAX_PAGE_SIZE = 500;
 export const EXACT_TOTAL_LIMIT = 10_000;
 
 export const timestamp = z.iso.datetime();
 
 export const pageQuery = {
-  limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(50),
+  limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(DEFAULT_PAGE_SIZE),
   cursor: z.string().max(4096).optional().meta({ description: 'The `nextCursor` of the page before.' }),
 };
 

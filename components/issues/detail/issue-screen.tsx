@@ -4,6 +4,7 @@ import { SearchX } from 'lucide-react';
 import { hasStatus } from '@/components/api/http';
 import { summaryPath } from '@/components/api/issue-summary';
 import { useFindings, useIssue } from '@/components/api/issues';
+import { useFirstPage } from '@/components/api/paging';
 import { subjectHref } from '@/components/nodes/links';
 import { DaysPicker, useDays } from '@/components/regions/days';
 import { useMay } from '@/components/shell/permissions';
@@ -116,7 +117,7 @@ function IssueView({ issue }: { issue: Issue }) {
   const mayTriage = useMay('triage');
   const { days } = useDays();
   // Always the first page, so that paging through the subjects leaves the evidence where it is.
-  const { query: findings } = useFindings(findingsOf(issue));
+  const findings = useFirstPage<Finding>('/findings', findingsOf(issue));
   const [sample] = findings.data?.items.toSorted(byUrgency) ?? [];
   const lead = (
     <div className="mt-1.5 flex flex-wrap items-center gap-x-2 gap-y-1">

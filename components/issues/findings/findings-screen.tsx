@@ -1,12 +1,12 @@
 'use client';
 
-import { useRouter, useSearchParams } from 'next/navigation';
+import { useSearchParams } from 'next/navigation';
 import { useFindings } from '@/components/api/issues';
 import { NothingOpen } from '@/components/shell/first-report/nothing-open';
+import { changeUrl, clearFromUrl } from '@/components/ui/change-url';
 import { CsvButton } from '@/components/ui/download-button';
 import { NoMatch } from '@/components/ui/empty-state';
 import { FilterBar, FilterChips } from '@/components/ui/filters';
-import { href, type Params } from '@/components/ui/href';
 import { Page } from '@/components/ui/page';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
@@ -23,10 +23,8 @@ const STATES = [
 
 /** The findings that a count links to. The URL takes the filters of `GET /findings`, with any label name. */
 export function FindingsScreen() {
-  const router = useRouter();
   const filters = Object.fromEntries([...useSearchParams()].filter(([name]) => FILTER.test(name)));
   const { state = 'all', ...chips } = filters;
-  const change = (changes: Params) => router.push(href('/findings', { ...filters, ...changes }));
   const list = useFindings(filters);
   const filtered = Object.keys(filters).length > 0;
   return (
@@ -40,16 +38,16 @@ export function FindingsScreen() {
           label="State"
           value={state}
           options={STATES}
-          onChange={(value) => change({ state: value === 'all' ? null : value })}
+          onChange={(value) => changeUrl({ state: value === 'all' ? null : value })}
         />
-        <FilterChips filters={chips} onRemove={(name) => change({ [name]: null })} />
+        <FilterChips filters={chips} onRemove={(name) => changeUrl({ [name]: null })} />
       </FilterBar>
       <Panel>
         <Paged
           list={list}
           empty={
             filtered ? (
-              <NoMatch things="findings" onClear={() => router.push('/findings')} />
+              <NoMatch things="findings" onClear={() => clearFromUrl(filters)} />
             ) : (
               <NothingOpen title="No findings" />
             )

@@ -2,6 +2,7 @@ import { ChevronDown, Repeat, UserRound } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { createContext, use, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { changeUrl } from '@/components/ui/change-url';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { issueHref } from '@/components/ui/href';
 import { Kbd } from '@/components/ui/kbd';
@@ -16,7 +17,6 @@ import { faultCommands, isSameFault } from '../triage/fault-actions';
 import { isUnsettled } from '../triage/triage-commands';
 import { useTriage } from '../triage/triage-provider';
 import { IssueStatusBadge } from './issue-status';
-import { changeFilters } from './stream-url';
 import { TrendBars } from './trend-bars';
 import { hasReturned, whereOf } from './wording';
 
@@ -36,7 +36,7 @@ function FilterBy({ name, value, children = value }: { name: string; value: stri
       type="button"
       tabIndex={-1}
       title={`Filter by this ${name}`}
-      onClick={() => changeFilters({ [name]: value })}
+      onClick={() => changeUrl({ [name]: value })}
       className="relative max-w-full truncate hover:underline"
     >
       <bdi>{children}</bdi>

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { LABEL_PREFIX, useLabelSuggestions } from '@/components/api/labels';
+import { changeUrl } from '@/components/ui/change-url';
 import { SuggestInput } from '@/components/ui/suggest-input';
-import { changeFilters } from './stream-url';
 
 /** Names not to suggest here: they are not labels, or have a control of their own. */
 const OWN_PARAMETER = ['check', 'cause', 'subject', 'scope', 'platform', 'region'];
@@ -29,8 +29,10 @@ export function LabelFilter() {
   function apply(condition: string) {
     const { name, value } = split(condition);
     if (!name || !value) return;
-    changeFilters({ [OWN_PARAMETER.includes(name) ? name : LABEL_PREFIX + name]: value });
+    changeUrl({ [OWN_PARAMETER.includes(name) ? name : LABEL_PREFIX + name]: value });
     setText('');
+    // Leave the field, so that the list's shortcuts work again.
+    (document.activeElement as HTMLElement | null)?.blur();
   }
   return (
     <SuggestInput

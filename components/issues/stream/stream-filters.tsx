@@ -2,6 +2,7 @@ import { ListFilter, Search } from 'lucide-react';
 import { useState } from 'react';
 import { PlaceFilters } from '@/components/regions/place-filters';
 import { Button } from '@/components/ui/button';
+import { changeUrl } from '@/components/ui/change-url';
 import { Input, Select } from '@/components/ui/field';
 import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
 import { Kbd } from '@/components/ui/kbd';
@@ -10,7 +11,7 @@ import { capitalise } from '@/lib/base/text/wording';
 import type { Area } from '@/lib/contract/findings';
 import type { IssueSort } from '@/lib/contract/issues';
 import { LabelFilter } from './label-filter';
-import { changeFilters, type StreamUrl } from './stream-url';
+import type { StreamUrl } from './stream-url';
 
 const AREAS: Area[] = ['metadata', 'boot', 'controller', 'drift', 'source'];
 
@@ -38,8 +39,8 @@ export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, 
   });
   return (
     <div className="flex flex-col gap-2">
-      <div className="flex gap-2">
-        <div className="relative min-w-0 grow">
+      <div className="flex gap-2 max-sm:flex-wrap">
+        <div className="relative min-w-0 grow max-sm:basis-full">
           <Search size={14} className="absolute top-2.25 left-2.5 text-muted" />
           <Input
             type="search"
@@ -66,7 +67,7 @@ export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, 
           aria-label="Sort"
           value={sort}
           onChange={({ target }) => void setSort(target.value)}
-          className="shrink-0 max-sm:w-32"
+          className="shrink-0 max-sm:grow"
         >
           {Object.entries(SORTS).map(([value, label]) => (
             <option key={value} value={value}>
@@ -96,7 +97,7 @@ export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, 
           <LabelFilter />
           <FilterChips
             filters={{ check, cause, facet, subject, ...labels }}
-            onRemove={(name) => changeFilters({ [name]: null })}
+            onRemove={(name) => changeUrl({ [name]: null })}
           />
         </FilterBar>
       </div>

@@ -1,6 +1,7 @@
 import { parseAsString, useQueryState, useQueryStates } from 'nuqs';
 import { useLabelFilters } from '@/components/api/labels';
 import { PLACE_PARAMS } from '@/components/regions/place-filters';
+import { clearFromUrl } from '@/components/ui/change-url';
 
 const FILTERS = {
   q: parseAsString,
@@ -13,19 +14,6 @@ const FILTERS = {
   subject: parseAsString,
   ...PLACE_PARAMS,
 };
-
-/**
- * Changes filters as one entry in the browser's history. Label names are open-ended, so this writes the URL directly,
- * and nuqs picks the change up.
- */
-export function changeFilters(changes: Record<string, string | null>) {
-  const url = new URL(location.href);
-  for (const [name, value] of Object.entries(changes)) {
-    if (value) url.searchParams.set(name, value);
-    else url.searchParams.delete(name);
-  }
-  if (url.href !== location.href) history.pushState(null, '', url);
-}
 
 /** The stream's status, sort and filters. They live in the URL, under the names that the API uses. */
 export function useStreamUrl() {
@@ -43,7 +31,7 @@ export function useStreamUrl() {
     setFilters,
     labels,
     isFiltered: Object.values(all).some(Boolean),
-    clear: () => changeFilters(Object.fromEntries(Object.keys(all).map((name) => [name, null]))),
+    clear: () => clearFromUrl(all),
   };
 }
 

@@ -4,6 +4,7 @@ import { useHotkeys } from 'react-hotkeys-hook';
 import { Button } from '@/components/ui/button';
 import { Kbd } from '@/components/ui/kbd';
 import { isCapital, KEYS, spell, type Key } from './keys';
+import { isIdleMenu } from './menus';
 
 /** One thing to do, which a key, a button and the palette all offer. */
 export interface Command {
@@ -23,7 +24,8 @@ function isMeantForSomethingElse(event: KeyboardEvent, { key, repeats }: Key) {
   // Some keyboard layouts need Shift or AltGr to type a symbol, so neither counts as a chord.
   const isChord = (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState('AltGraph');
   const isOtherCase = /^[a-z]$/i.test(key) && event.shiftKey !== isCapital(key);
-  const isTaken = event.defaultPrevented || target.closest(OWNS_ITS_KEYS) || document.querySelector('[role=dialog]');
+  const isTyping = target.closest(OWNS_ITS_KEYS) && !isIdleMenu(target);
+  const isTaken = event.defaultPrevented || isTyping || document.querySelector('[role=dialog]');
   return isChord || isOtherCase || Boolean(isTaken) || (event.repeat && !repeats);
 }
 
