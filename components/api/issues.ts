@@ -3,7 +3,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { Params } from '@/components/ui/href';
 import type { Faults } from '@/lib/contract/faults';
 import type { Finding } from '@/lib/contract/findings';
-import type { Issue, IssueEvent } from '@/lib/contract/issues';
+import type { Issue, IssueEvent, IssuePage } from '@/lib/contract/issues';
 import type { Page } from '@/lib/contract/page';
 import type { Assignee } from '@/lib/contract/triage';
 import { get, hasStatus, send } from './http';
@@ -13,7 +13,7 @@ import { issuePath, useOptimistic } from './triage';
 
 export function useIssues(params: Params) {
   const optimistic = useOptimistic();
-  const select = useCallback((page: Page<Issue>) => ({ ...page, items: page.items.map(optimistic) }), [optimistic]);
+  const select = useCallback((page: IssuePage) => ({ ...page, items: page.items.map(optimistic) }), [optimistic]);
   return usePagedQuery('/issues', params, POLL_MS, select);
 }
 

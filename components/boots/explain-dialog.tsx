@@ -1,4 +1,5 @@
 import { useRef, useState, type DragEvent } from 'react';
+import { isAway } from '@/components/api/away';
 import { Remedy } from '@/components/issues/evidence/remedy';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Field, FileInput, TextArea } from '@/components/ui/field';
@@ -14,6 +15,7 @@ async function explainLog(log: Blob, platform: string | undefined): Promise<Expl
     const { readConsoleLog } = await import('@/lib/formats/boot/console-log');
     return explain(readConsoleLog(new Uint8Array(await log.arrayBuffer())), platform);
   } catch (error) {
+    if (isAway(error)) return 'The server did not answer. Try again when it is back.';
     return error instanceof Error ? error.message : String(error);
   }
 }

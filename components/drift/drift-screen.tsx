@@ -4,6 +4,7 @@ import { CircleHelp, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useState } from 'react';
 import { useFindings } from '@/components/api/issues';
+import { useFirstPage } from '@/components/api/paging';
 import { useScans } from '@/components/api/scans';
 import { NothingOpen } from '@/components/shell/first-report/nothing-open';
 import { EmptyState, NoMatch } from '@/components/ui/empty-state';
@@ -13,8 +14,9 @@ import { Page } from '@/components/ui/page';
 import { formatTotal, Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { Segmented } from '@/components/ui/segmented';
+import { describeLabels } from '@/lib/base/text/wording';
 import { hasRun } from '@/lib/contract/report/scan';
-import type { ScanChange } from '@/lib/contract/scans';
+import { NO_TARGET, type Scan, type ScanChange } from '@/lib/contract/scans';
 import { DriftTable } from './drift-table';
 import { RetireDialog, type ToRetire } from './retire-dialog';
 import { ScanTable } from './scan-table';
@@ -31,13 +33,14 @@ const FILTERS = {
   subject: parseAsString,
   scope: parseAsString,
   check: parseAsString,
+  target: parseAsString,
   change: parseAsStringLiteral<ScanChange>(['new', 'fixed']),
 };
 
 /** No findings is good news only if every check has run. Checks that have not run sort onto the first page. */
 function NoDrift() {
   return (
-    <Loaded query={useScans({ limit: SCANS_PER_PAGE }).query}>
+    <Loaded query={useFirstPage<Scan>('/scans', { limit: SCANS_PER_PAGE })}>
       {({ items }) =>
         items.some((scan) => scan.overdueSince || scan.isOld || !hasRun(scan)) ? (
           <EmptyState
@@ -55,11 +58,18 @@ function NoDrift() {
 }
 
 export function DriftScreen() {
-  const [{ change, ...where }, setFilters] = useQueryStates(FILTERS);
+  const [{ change, target, ...where }, setFilters] = useQueryStates(FILTERS);
   const [toRetire, setToRetire] = useState<ToRetire | null>(null);
-  const filtered = Object.values(where).some(Boolean);
+  const filtered = Object.values({ ...where, target }).some(Boolean);
   const scans = useScans({ ...where, limit: SCANS_PER_PAGE });
-  const findings = useFindings({ area: 'drift', state: change === 'fixed' ? 'resolved' : 'open', change, ...where });
+  const findings = useFindings({
+    area: 'drift',
+    state: change === 'fixed' ? 'resolved' : 'open',
+    change,
+    target,
+    ...where,
+  });
+  const run = scans.query.data?.items.find((scan) => (scan.target || NO_TARGET) === target);
   const clear = () => void setFilters(null);
 
   const views = (
@@ -85,7 +95,10 @@ export function DriftScreen() {
     <Page title="Drift" lead="What scans found that differs from what was expected.">
       {filtered && (
         <FilterBar>
-          <FilterChips filters={where} onRemove={(name) => void setFilters({ [name]: null })} />
+          <FilterChips
+            filters={{ ...where, target: run ? describeLabels(run.labels) || 'no labels' : target }}
+            onRemove={(name) => void setFilters({ [name]: null })}
+          />
         </FilterBar>
       )}
       {scans.query.data?.total !== 0 && (

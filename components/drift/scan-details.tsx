@@ -8,13 +8,13 @@ import { href } from '@/components/ui/href';
 import { BothTimes } from '@/components/ui/time';
 import { describeLabels } from '@/lib/base/text/wording';
 import { hasRun } from '@/lib/contract/report/scan';
-import type { Scan, ScanChange } from '@/lib/contract/scans';
+import { NO_TARGET, type Scan, type ScanChange } from '@/lib/contract/scans';
 import { EraseMessageButton } from './erase-message';
 import type { ToRetire } from './retire-dialog';
 
 /** Counts a scan's open findings, or its new or fixed ones. A check that did not run never shows 0. */
 export function ScanCount({ scan, change }: { scan: Scan; change?: ScanChange }) {
-  const { subject, scope, check } = scan;
+  const { subject, scope, check, target } = scan;
   const count = scan[`${change ?? 'open'}Findings`];
   if (count === 0 && !hasRun(scan)) {
     return (
@@ -28,7 +28,7 @@ export function ScanCount({ scan, change }: { scan: Scan; change?: ScanChange })
     <CountLink
       count={count}
       of={`${change ?? 'open'} findings`}
-      href={href('/drift', { subject, scope, check, change })}
+      href={href('/drift', { subject, scope, check, target: target || NO_TARGET, change })}
     />
   );
 }

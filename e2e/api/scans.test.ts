@@ -34,6 +34,40 @@ test('a check tells what its latest scan opened and fixed, and each count has it
   expect(await keysOf({ subject, change: 'fixed' })).toEqual(['gone']);
 });
 
+test('scans of one time each have their own changes, and one that is sent again keeps them', async () => {
+  const subject = unique('repo');
+  const changes = async () => {
+    const { newFindings, fixedFindings } = await api.only('/scans', { subject, check: 'drift.pins' });
+    const keys = [await keysOf({ subject, change: 'new' }), await keysOf({ subject, change: 'fixed' })];
+    expect(keys.map(({ length }) => length)).toEqual([newFindings, fixedFindings]);
+    return keys;
+  };
+  await api.send(aScan(subject, 5, ['a', 'b', 'c']), aScan(subject, 5, ['b', 'c']));
+  expect(await changes()).toEqual([[], ['a']]);
+  for (let time = 0; time < 2; time++) {
+    await api.send(aScan(subject, 5, ['c', 'd']), aScan(subject, 5, [], { check: 'other' }));
+    expect(await changes()).toEqual([['d'], ['b']]);
+  }
+  await api.send(aScan(subject, 5, ['c', 'd'], { revision: 'next' }));
+  expect(await changes()).toEqual([[], []]);
+  await api.send(aScan(subject, 5, ['c']), aScan(subject, 5, [], { status: 'failed' }));
+  expect(await changes()).toEqual([[], []]);
+});
+
+test("a run's counts have their findings, whatever other targets found and fixed", async () => {
+  const subject = unique('repo');
+  await api.send(aScan(subject, 30, ['a', 'b']), aScan(subject, 25, ['b']));
+  await api.send(...[['c', 'd'], ['d']].map((keys, run) => aScan(subject, 9 - run, keys, { labels: { os: 'mac' } })));
+  const lists = (await api.items('/scans', { subject })).map(async ({ target }) => [
+    ...(await keysOf({ subject, target: target || 'none', change: 'fixed' })),
+    ...(await keysOf({ subject, target: target || 'none', state: 'open' })),
+  ]);
+  expect(await Promise.all(lists)).toEqual([
+    ['a', 'b'],
+    ['c', 'd'],
+  ]);
+});
+
 test.each(['failed', 'skipped'])('a %s run fixes nothing, and keeps when the check last completed', async (status) => {
   const subject = unique('repo');
   await api.send(aScan(subject, 20, ['a']), aScan(subject, 10, [], { status, message: 'No reader' }));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { WRONG_IP } from '@/lib/contract/report/reports.testkit';
+import { aScanReport, WRONG_IP } from '@/lib/contract/report/reports.testkit';
 import { aNode, apiOf, minutesAgo, someNodes, unique } from '../support/api';
 
 const api = apiOf();
@@ -55,8 +55,37 @@ test('every sort pages by key through ties, and refuses the cursor of another', 
     return regions;
   }
   const orders = await Promise.all(['priority', 'affected', 'newest', 'oldest'].map(walk));
-  expect(orders).toEqual(['edcba', 'becad', 'ebcad', 'dcabe']);
+  expect(orders).toEqual(['becad', 'becad', 'ebcad', 'dcabe']);
   const { nextCursor: cursor } = await api.get('/issues', { scope, sort: 'affected', limit: 1 });
   await api.answer(422, 'GET', '/issues', { query: { cursor } });
   await api.answer(422, 'GET', '/issues', { query: { sort: 'size' } });
+});
+
+test('worst first is by severity and then size, and a row counts the regions that the filter hides', async () => {
+  const scope = unique('s');
+  const wrong = (count, region) => someNodes(count, { region, ip: WRONG_IP, labels: { scope } });
+  await api.send(wrong(3, 'big'), wrong(1, 'acked'), wrong(1, 'accepted'));
+  await api.send(wrong(1, 'newer'));
+  const findings = [...'abcde'].map((key) => ({ check: 'pins', key, summary: 'Unread', severity: 'warning' }));
+  await api.send(aScanReport({ subject: unique('repo'), check: 'pins', findings, labels: { scope } }));
+  await api.answer(200, 'PUT', `/issues/${(await api.only('/issues', { scope, region: 'acked' })).id}/ack`);
+  await api.allow({ check: 'metadata.private-ip', scope, region: 'accepted' });
+
+  const open = await api.items('/issues', { scope, status: 'open' });
+  expect(open.map(({ severity, openFindings }) => `${severity} ${openFindings}`)).toEqual([
+    'critical 3',
+    'critical 1',
+    'warning 5',
+  ]);
+  expect((await api.get('/issues', { scope, region: 'big' })).faultRegions).toEqual({ [open[0].id]: 3 });
+});
+
+test('the audit log finds an actor by any part, in any case', async () => {
+  const { token, name } = await api.makeToken('operator');
+  await api.answer(201, 'POST', '/allowlist', { token, body: { match: { check: name }, reason: 'Known' } });
+  const part = name.slice(-8);
+  expect(await api.only('/audit', { q: part.toUpperCase() })).toMatchObject({ actor: `token:${name}` });
+  expect([...(await api.items('/audit', { actor: part })), ...(await api.items('/audit', { q: `%${part}` }))]).toEqual(
+    [],
+  );
 });

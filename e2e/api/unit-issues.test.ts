@@ -65,6 +65,7 @@ test('faults, attribution and tickets keep units apart', async () => {
   expect(await api.items('/findings', nginx)).toHaveLength(40);
   expect(await api.get('/attribution', nginx)).toMatchObject({ label: 'image', failing: 40, passing: 43 });
   expect(await api.items('/nodes', { scope, passing: nginx.check, facet: nginx.facet })).toHaveLength(43);
+  expect(await api.items('/nodes', { scope, failing: nginx.check, facet: nginx.facet })).toHaveLength(40);
 
   const ticket = (await api.call('GET', `/issues/${items[1].lead.id}/summary`)).text;
   expect(ticket).toContain('40 units in 2 regions');

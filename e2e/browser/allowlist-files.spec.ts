@@ -1,5 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { parse, stringify } from 'yaml';
+import { createPerson } from '../support/accounts';
 import { expect, expectAccessible, test } from '../support/browser';
+import { orphanPins } from '../support/browser-reports';
 
 const fileOf = (scope, reasons) =>
   `allowlist:\n${Object.entries(reasons)
@@ -70,4 +73,45 @@ test('pasted text gets its error with the line, or its warnings', async ({ page,
   await dialog.getByRole('button', { name: 'Show changes' }).click();
   await apply.click();
   await expect(page.getByRole('row').filter({ hasText: scope })).toContainText(`subject ${scope}`);
+});
+
+test("an edited export is applied as previewed, and a colleague's edit meanwhile stops it", async ({
+  page,
+  api,
+  send,
+  server,
+  scope,
+}) => {
+  await send(orphanPins(scope, ['a1', 'a2', 'b', 'c']));
+  const ids = [];
+  for (const key of ['a*', 'b', 'c']) {
+    const body = { match: { check: 'drift.*', scope, key }, reason: `Known ${key}` };
+    ids.push((await api.request('POST', '/allowlist', { body })).id);
+  }
+  await page.goto('/allowlist');
+  const download = page.waitForEvent('download');
+  await page.getByRole('button', { name: 'Export YAML' }).click();
+  const file = parse(readFileSync(await (await download).path(), 'utf8'));
+  file.allowlist.at(-3).match.key = 'a1';
+  file.allowlist.splice(-2, 1);
+
+  const dialog = page.getByRole('dialog');
+  const changes = dialog.getByRole('region', { name: 'Changes' }).getByRole('listitem');
+  await page.getByRole('button', { name: 'Import' }).click();
+  await dialog.getByRole('radio', { name: 'Paste' }).click();
+  await dialog.getByLabel('YAML').fill(stringify(file));
+  await dialog.getByRole('button', { name: 'Show changes' }).click();
+  await expect(changes).toHaveText([
+    /Remove.*uncover 1 open finding.*\(b\)/,
+    /Change.*cover 1.*\(a1\).*uncover 1.*\(a2\)/,
+  ]);
+
+  const { cookie, email } = await createPerson(server, 'operator');
+  const edit = { method: 'PATCH', headers: { cookie, origin: server.url }, body: '{"reason":"Theirs"}' };
+  expect((await fetch(`${server.url}/api/v1/allowlist/${ids[2]}`, edit)).status).toBe(200);
+  await dialog.getByRole('button', { name: 'Apply' }).click();
+  await expect(dialog).toContainText(new RegExp(`Nothing was applied.*${email} edited entry ${ids[2]}`));
+  await expect(changes).toHaveText([/Not in your preview.*Theirs → Known c/, /^Remove/, /^Change/]);
+  await dialog.getByRole('button', { name: 'Apply' }).click();
+  await expect(page.getByRole('row').filter({ hasText: scope })).toHaveText([/Known c/, /a1.*Known a/]);
 });

@@ -31,7 +31,7 @@ test('an issue says what its failures follow, and each number leads to its rows'
   await expectAccessible(page);
 
   await why.getByRole('row', { name: /^new/ }).getByRole('link', { name: '24 failing' }).click();
-  await expect(page.getByRole('table', { name: 'Findings' }).getByRole('row', { name: /-new-/ })).toHaveCount(24);
+  await expect(page.getByRole('table', { name: 'Nodes' }).getByRole('row', { name: /-new-/ })).toHaveCount(24);
   await page.goBack();
   await why
     .getByRole('row', { name: /eastus/ })

@@ -9,12 +9,13 @@ import { escapeLike } from '@/lib/db/sql';
 /** Newest first. */
 export async function listAudit(
   db: Tx,
-  { limit, cursor, target, actor, action }: AuditQuery,
+  { limit, cursor, target, actor, q, action }: AuditQuery,
 ): Promise<Page<AuditItem>> {
   // An issue and an allowlist entry can have the same id, so the action tells which one is meant.
   const where = {
     target,
     actor,
+    AND: q ? { actor: { contains: escapeLike(q), mode: 'insensitive' as const } } : undefined,
     action: action?.endsWith('*') ? { startsWith: escapeLike(action.slice(0, -1)) } : action,
   };
   const [rows, count] = await Promise.all([

@@ -17,6 +17,7 @@ export type AuditItem = z.infer<typeof auditItem>;
 export const auditQuery = z.object({
   target: textFilter,
   actor: textFilter,
+  q: textFilter.meta({ description: "A part of the actor's address or name, in any letter case." }),
   action: textFilter.meta({ description: 'An action, or a kind of target as in `allowlist.*`.' }),
   ...pageQuery,
 });

@@ -55,6 +55,7 @@ export const findingsQuery = z.object({
   issue: textFilter,
   entry: textFilter.meta({ description: 'The id of an allowlist entry that covers the finding.' }),
   change: z.enum(SCAN_CHANGES).optional().meta({ description: 'What the latest scan of its check did to it.' }),
+  target: textFilter.meta({ description: "A scan's `target`, or `none` for a run with no labels." }),
   state: anyOf(FINDING_STATES),
   severity: anyOf(SEVERITIES),
   ...placeQuery,

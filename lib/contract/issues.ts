@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AREAS, resolution } from './findings';
-import { anyOf, pageQuery, placeQuery, textFilter, timestamp } from './page';
+import { anyOf, pageOf, pageQuery, placeQuery, textFilter, timestamp } from './page';
 import { exactText, severity, SEVERITIES, time } from './report/fields';
 
 /** In the order in which they ask for attention. */
@@ -53,6 +53,14 @@ export const issue = z
   .meta({ id: 'Issue' });
 export type Issue = z.infer<typeof issue>;
 
+export const issuePage = pageOf(issue).extend({
+  faultRegions: z.record(z.string(), z.int()).meta({
+    description:
+      "By an issue's id, the regions in which its fault is open or acknowledged, whatever the filters. An issue of a cluster or a repository has none.",
+  }),
+});
+export type IssuePage = z.infer<typeof issuePage>;
+
 export const issuesQuery = z.object({
   check: textFilter,
   cause: textFilter,
@@ -67,7 +75,8 @@ export const issuesQuery = z.object({
   }),
   assignee: textFilter.meta({ description: 'A name, `me` or `none`.' }),
   sort: issueSort.default('priority').meta({
-    description: '`priority` is by status, then severity; `affected` by open findings; the others by `openedAt`.',
+    description:
+      '`priority` is by status, severity and then open findings; `affected` by open findings; the others by `openedAt`.',
   }),
   ...placeQuery,
   ...pageQuery,

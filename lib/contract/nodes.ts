@@ -70,8 +70,11 @@ export const nodesQuery = z.object({
   verdict: anyOf(VERDICTS),
   boot: bootState.optional().meta({ description: 'The nodes behind a number of `GET /regions/boots`.' }),
   passing: textFilter.meta({ description: 'A check that their newest reports passed.' }),
-  cause: textFilter.meta({ description: 'With `passing`: also the nodes that fail it only with another cause.' }),
-  facet: textFilter.meta({ description: 'With `passing`: a unit that passed, whatever the others did.' }),
+  failing: textFilter.meta({ description: 'A check that they have an open finding of.' }),
+  cause: textFilter.meta({
+    description: 'With `failing`: only this cause. With `passing`: also the nodes that fail only with another.',
+  }),
+  facet: textFilter.meta({ description: 'With `failing` or `passing`: one unit, whatever the others did.' }),
   retired: z.enum(['false', 'true', 'any']).optional().meta({ description: '`false` by default, or `any` with `at`.' }),
   at: time.optional().meta({
     description: 'The nodes that were judged in the period of this time, in the place where they then were.',

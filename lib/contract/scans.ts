@@ -6,6 +6,9 @@ import { exactText } from './report/fields';
 export const SCAN_CHANGES = ['new', 'fixed'] as const;
 export type ScanChange = (typeof SCAN_CHANGES)[number];
 
+/** In a filter, the target of a run with no labels. Its own is empty, and so would mean any. */
+export const NO_TARGET = 'none';
+
 export const scan = z
   .object({
     subject: z.string(),

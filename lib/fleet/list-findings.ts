@@ -10,7 +10,7 @@ import { countRows, readCursor, toPage } from '@/lib/db/paging';
 import { allOf, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
 import { placeFilters, toIntId } from './match';
 import { FINDING_LAST_SEEN } from './row';
-import { changedByLatestScan } from './scans/list';
+import { changedByLatestScan, countedForTarget } from './scans/list';
 
 type Times = 'firstSeen' | 'openedAt' | 'lastSeen';
 type Row = Omit<Finding, Times | 'resolvedAt' | 'state'> & Record<Times, number> & { resolvedAt: number | null };
@@ -59,6 +59,7 @@ function conditionsOf(query: FindingsQuery, labels: Labels): Sql[] {
     state && !state.includes('resolved') && sql`f.resolution IS NULL`,
     state && !state.includes('open') && sql`f.resolution IS NOT NULL`,
     query.change && changedByLatestScan(query.change),
+    query.target !== undefined && countedForTarget(query.target),
     severity && sql`f.severity::text IN (${join(severity)})`,
     ...[...placeFilters(query), ...labelFilters].map(
       // A finding that closed before its subject moved keeps the old scope, and is that subject's all the same.

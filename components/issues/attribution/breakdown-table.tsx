@@ -58,7 +58,7 @@ function ValueRow({
         <CountLink
           count={failing}
           of="failing"
-          href={check && href('/findings', { ...rows, check, state: 'open' })}
+          href={check && href('/nodes', { ...rows, failing: check })}
           className="font-medium"
         />
       </td>

@@ -12,8 +12,8 @@ import { SeverityIcon } from '@/components/ui/status';
 import { useGone } from '@/components/ui/stable-list';
 import { RelativeTime } from '@/components/ui/time';
 import { affectedNoun, plural } from '@/lib/base/text/wording';
-import type { Issue } from '@/lib/contract/issues';
-import { faultCommands, isSameFault } from '../triage/fault-actions';
+import type { Issue, IssuePage } from '@/lib/contract/issues';
+import { faultCommands } from '../triage/fault-actions';
 import { isUnsettled } from '../triage/triage-commands';
 import { useTriage } from '../triage/triage-provider';
 import { IssueStatusBadge } from './issue-status';
@@ -21,7 +21,7 @@ import { TrendBars } from './trend-bars';
 import { hasReturned, whereOf } from './wording';
 
 interface Selecting {
-  rows: Issue[];
+  faultRegions: IssuePage['faultRegions'];
   selected: ReadonlySet<string>;
   toggle: (id: string) => void;
 }
@@ -61,7 +61,7 @@ function Where({ issue: { scope, platform, region, subject } }: { issue: Issue }
 function FaultMenu({ issue }: { issue: Issue }) {
   const triage = useTriage();
   const selecting = use(SelectingContext);
-  const regions = selecting?.rows.filter((other) => isUnsettled(other) && isSameFault(issue, other)).length ?? 0;
+  const regions = selecting?.faultRegions[issue.id] ?? 0;
   if (regions < 2 || !isUnsettled(issue)) return null;
   return (
     <DropdownMenu.Root modal={false}>

@@ -90,7 +90,7 @@ export function IssuesScreen() {
           refreshAt={mayTriage ? 'belowToolbar' : 'top'}
           empty={isFiltered ? <NoMatch things="issues" onClear={url.clear} /> : allClear}
         >
-          {({ items }) => <StreamRows issues={items} onBusy={setBusy} />}
+          {({ items, faultRegions }) => <StreamRows issues={items} faultRegions={faultRegions} onBusy={setBusy} />}
         </Paged>
       </Panel>
     </Page>

@@ -3,7 +3,7 @@ import { Hotkeys, type Command } from '@/components/shell/keyboard/commands';
 import { KEYS } from '@/components/shell/keyboard/keys';
 import { useMay } from '@/components/shell/permissions';
 import { useGone } from '@/components/ui/stable-list';
-import type { Issue } from '@/lib/contract/issues';
+import type { Issue, IssuePage } from '@/lib/contract/issues';
 import { faultCommands } from '../triage/fault-actions';
 import { triageCommands } from '../triage/triage-commands';
 import { useTriage } from '../triage/triage-provider';
@@ -15,12 +15,13 @@ const idsOf = (issues: Issue[]) => issues.map(({ id }) => id);
 
 interface StreamRowsProps {
   issues: Issue[];
+  faultRegions: IssuePage['faultRegions'];
   /** Called with whether there is a cursor or a selection. While there is, the rows must stay in place. */
   onBusy: (isBusy: boolean) => void;
 }
 
 /** The rows, with the keyboard's cursor and the selection. An action takes the selection, or else the cursor's row. */
-export function StreamRows({ issues, onBusy }: StreamRowsProps) {
+export function StreamRows({ issues, faultRegions, onBusy }: StreamRowsProps) {
   const triage = useTriage();
   const mayTriage = useMay('triage');
   const gone = useGone();
@@ -79,7 +80,7 @@ export function StreamRows({ issues, onBusy }: StreamRowsProps) {
         <IssueTable
           issues={issues}
           cursor={cursor}
-          selecting={mayTriage ? { rows, selected: new Set(ticked), toggle } : null}
+          selecting={mayTriage ? { faultRegions, selected: new Set(ticked), toggle } : null}
         />
       </div>
     </>

@@ -1,10 +1,8 @@
 'use client';
 
 import { KeyRound, Lock } from 'lucide-react';
-import { parseAsStringLiteral, useQueryState } from 'nuqs';
-import { useState } from 'react';
+import { parseAsNumberLiteral, parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from 'nuqs';
 import { useAgentFiles } from '@/components/api/nodes';
-import { useCreateToken } from '@/components/api/tokens';
 import { describeBinding } from '@/components/settings/tokens/token-cells';
 import { useMay } from '@/components/shell/permissions';
 import { Button } from '@/components/ui/button';
@@ -26,6 +24,7 @@ import { isLoopback, toServerUrl } from './address';
 import { AddressField, PlainHttpWarning } from './address-field';
 import { CollectorSteps } from './collector-steps';
 import { FirstReport } from './first-report';
+import { AnotherToken, NoSnippet, useAddress, useSnippetToken } from './snippet-token';
 
 type Format = SnippetOptions['format'];
 
@@ -42,6 +41,14 @@ const FORMATS: Record<Format, { label: string; use: string }> = {
 
 /** With the seconds within which each probe promises the next. */
 const PURPOSES = { 'Lasting nodes': 0, 'Hourly probes': 3600, 'Daily probes': 86_400, 'Weekly probes': 604_800 };
+
+const FIELDS = {
+  platform: parseAsStringLiteral(['', ...AGENT_PLATFORMS] as string[]).withDefault(''),
+  scope: parseAsString.withDefault(''),
+  region: parseAsString.withDefault(''),
+  format: parseAsStringLiteral(SNIPPET_FORMATS).withDefault('shell'),
+  probeEverySeconds: parseAsNumberLiteral(Object.values(PURPOSES)).withDefault(0),
+};
 
 function Snippet(options: Omit<SnippetOptions, 'files'>) {
   return (
@@ -60,13 +67,12 @@ function Snippet(options: Omit<SnippetOptions, 'files'>) {
 }
 
 function Steps() {
-  const [platform, setPlatform] = useState('');
-  const [scope, setScope] = useState('');
-  const [region, setRegion] = useState('');
-  const [format, setFormat] = useState<Format>('shell');
-  const [probeEverySeconds, setProbeEverySeconds] = useState(0);
-  const [address, setAddress] = useState(() => location.origin);
-  const { mutate, data: created, error, isPending } = useCreateToken();
+  const [{ platform, scope, region, format, probeEverySeconds }, change] = useQueryStates(FIELDS, {
+    history: 'replace',
+  });
+  const [address, setAddress] = useAddress();
+  const token = useSnippetToken('token');
+  const { created, error, isPending } = token;
   const url = toServerUrl(address);
   const given = Object.entries({ platform, scope: scope.trim(), region: region.trim() }).filter(([, value]) => value);
   const name = clip(['agent', ...given.map(([, value]) => value)].join('-'), 100);
@@ -78,9 +84,7 @@ function Steps() {
       <Panel title="1. Describe the nodes" padded>
         <Form
           className="flex flex-col items-start gap-3"
-          onSubmit={() => {
-            if (!created) mutate({ name, role: 'ingest', binding });
-          }}
+          onSubmit={() => token.create({ name, role: 'ingest', binding })}
         >
           <div className="grid w-full gap-3 sm:grid-cols-2 xl:grid-cols-3">
             <Field label="Platform">
@@ -89,7 +93,7 @@ function Steps() {
                   {...control}
                   disabled={disabled}
                   value={platform}
-                  onChange={({ target }) => setPlatform(target.value)}
+                  onChange={({ target }) => void change({ platform: target.value })}
                 >
                   <option value="">As the node says</option>
                   {AGENT_PLATFORMS.map((name) => (
@@ -109,7 +113,7 @@ function Steps() {
                   autoCapitalize="off"
                   disabled={disabled}
                   value={scope}
-                  onChange={({ target }) => setScope(target.value)}
+                  onChange={({ target }) => void change({ scope: target.value })}
                 />
               )}
             </Field>
@@ -122,13 +126,17 @@ function Steps() {
                   autoCapitalize="off"
                   disabled={disabled}
                   value={region}
-                  onChange={({ target }) => setRegion(target.value)}
+                  onChange={({ target }) => void change({ region: target.value })}
                 />
               )}
             </Field>
             <Field label="Format">
               {(control) => (
-                <Select {...control} value={format} onChange={({ target }) => setFormat(target.value as Format)}>
+                <Select
+                  {...control}
+                  value={format}
+                  onChange={({ target }) => void change({ format: target.value as Format })}
+                >
                   {SNIPPET_FORMATS.map((name) => (
                     <option key={name} value={name}>
                       {FORMATS[name].label}
@@ -142,7 +150,7 @@ function Steps() {
                 <Select
                   {...control}
                   value={probeEverySeconds}
-                  onChange={({ target }) => setProbeEverySeconds(Number(target.value))}
+                  onChange={({ target }) => void change({ probeEverySeconds: Number(target.value) })}
                 >
                   {Object.entries(PURPOSES).map(([label, seconds]) => (
                     <option key={label} value={seconds}>
@@ -173,6 +181,7 @@ function Steps() {
               Make a token and a snippet
             </Button>
           )}
+          {created && <AnotherToken token={token} />}
         </Form>
       </Panel>
       <Panel title="2. Install the agent" padded>
@@ -187,7 +196,7 @@ function Steps() {
             probeEverySeconds={probeEverySeconds}
           />
         ) : (
-          <p className="text-muted">The snippet shows here, once there are an address and a token.</p>
+          <NoSnippet token={token} />
         )}
       </Panel>
     </>

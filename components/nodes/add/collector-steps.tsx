@@ -1,8 +1,7 @@
 import { CircleCheck, KeyRound, LoaderCircle } from 'lucide-react';
-import { useState } from 'react';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useFindings } from '@/components/api/issues';
 import { useCliFiles, useFirstReport } from '@/components/api/nodes';
-import { useCreateToken } from '@/components/api/tokens';
 import { TokenRefusal } from '@/components/settings/rejections/token-refusal';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Code, CodeBlock } from '@/components/ui/code';
@@ -18,8 +17,16 @@ import { CLOUD_COMMANDS, CLOUD_NAMES, type CloudName } from '@/lib/senders/colle
 import { collectorSnippet, type CollectorSnippetOptions } from '@/lib/senders/collector/snippet';
 import { toServerUrl } from './address';
 import { AddressField, PlainHttpWarning } from './address-field';
+import { AnotherToken, NoSnippet, useAddress, useSnippetToken } from './snippet-token';
 
 type Format = CollectorSnippetOptions['format'];
+
+/** Named apart from the agent's, so that each tab of the page keeps its own. */
+const FIELDS = {
+  cloud: parseAsStringLiteral(CLOUD_NAMES).withDefault('openstack'),
+  cloudScope: parseAsString.withDefault(''),
+  runIn: parseAsStringLiteral<Format>(['terminal', 'systemd']).withDefault('terminal'),
+};
 
 /** The first report may only say that the list has failed. */
 function FirstList({ subject, scope }: { subject: string; scope?: string }) {
@@ -104,11 +111,10 @@ function Snippet(options: Omit<CollectorSnippetOptions, 'files'>) {
 }
 
 export function CollectorSteps() {
-  const [cloud, setCloud] = useState<CloudName>('openstack');
-  const [scope, setScope] = useState('');
-  const [format, setFormat] = useState<Format>('terminal');
-  const [address, setAddress] = useState(() => location.origin);
-  const { mutate, data: created, error, isPending } = useCreateToken();
+  const [{ cloud, cloudScope: scope, runIn: format }, change] = useQueryStates(FIELDS, { history: 'replace' });
+  const [address, setAddress] = useAddress();
+  const token = useSnippetToken('collectorToken');
+  const { created, error, isPending } = token;
   const url = toServerUrl(address);
   const labels: Record<string, string> = scope.trim() ? { scope: scope.trim() } : {};
   const name = ['collector', cloud, ...Object.values(labels)].join('-');
@@ -117,14 +123,16 @@ export function CollectorSteps() {
       <Panel title="1. Describe the cloud" padded>
         <Form
           className="flex flex-col items-start gap-3"
-          onSubmit={() => {
-            if (!created) mutate({ name, role: 'ingest', binding: { kinds: ['boot', 'inventory'], labels } });
-          }}
+          onSubmit={() => token.create({ name, role: 'ingest', binding: { kinds: ['boot', 'inventory'], labels } })}
         >
           <div className="grid w-full gap-3 sm:grid-cols-2 xl:grid-cols-4">
             <Field label="Cloud">
               {(control) => (
-                <Select {...control} value={cloud} onChange={({ target }) => setCloud(target.value as CloudName)}>
+                <Select
+                  {...control}
+                  value={cloud}
+                  onChange={({ target }) => void change({ cloud: target.value as CloudName })}
+                >
                   {CLOUD_NAMES.map((each) => (
                     <option key={each} value={each}>
                       {each === 'kubernetes' ? 'Kubernetes' : platformName(each)}
@@ -142,13 +150,17 @@ export function CollectorSteps() {
                   autoCapitalize="off"
                   disabled={isPending || created !== undefined}
                   value={scope}
-                  onChange={({ target }) => setScope(target.value)}
+                  onChange={({ target }) => void change({ cloudScope: target.value })}
                 />
               )}
             </Field>
             <Field label="Run it">
               {(control) => (
-                <Select {...control} value={format} onChange={({ target }) => setFormat(target.value as Format)}>
+                <Select
+                  {...control}
+                  value={format}
+                  onChange={({ target }) => void change({ runIn: target.value as Format })}
+                >
                   <option value="terminal">In the terminal</option>
                   <option value="systemd">As a systemd unit</option>
                 </Select>
@@ -168,6 +180,7 @@ export function CollectorSteps() {
               Make a token and a snippet
             </Button>
           )}
+          {created && <AnotherToken token={token} />}
         </Form>
       </Panel>
       <Panel title="2. Start the collector" padded>
@@ -175,7 +188,7 @@ export function CollectorSteps() {
         {created && url ? (
           <Snippet cloud={cloud} format={format} url={url} token={created.token} />
         ) : (
-          <p className="text-muted">The snippet shows here, once there are an address and a token.</p>
+          <NoSnippet token={token} />
         )}
       </Panel>
     </>

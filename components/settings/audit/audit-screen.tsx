@@ -5,7 +5,7 @@ import { parseAsString, useQueryStates } from 'nuqs';
 import { useAudit } from '@/components/api/audit';
 import { EmptyState, NoMatch } from '@/components/ui/empty-state';
 import { Input } from '@/components/ui/field';
-import { FilterBar, FilterSelect } from '@/components/ui/filters';
+import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
 import { Page } from '@/components/ui/page';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
@@ -13,19 +13,20 @@ import { useDebounced } from '@/components/ui/use-debounced';
 import { AuditRow } from './audit-row';
 import { TARGET_KINDS } from './wording';
 
-const PARAMS = { actor: parseAsString, action: parseAsString, target: parseAsString };
-const NO_FILTERS = { actor: null, action: null, target: null };
+const PARAMS = { q: parseAsString, actor: parseAsString, action: parseAsString, target: parseAsString };
+const NO_FILTERS = { q: null, actor: null, action: null, target: null };
 const KIND_LABELS = new Map([...TARGET_KINDS].map(([kind, { label }]) => [`${kind}.*`, label]));
 
 export function AuditScreen() {
   const [filters, setFilters] = useQueryStates(PARAMS);
   const list = useAudit({
-    actor: useDebounced(filters.actor?.trim()),
+    q: useDebounced(filters.q?.trim()),
+    actor: filters.actor,
     action: filters.action,
     target: useDebounced(filters.target?.trim()),
   });
   const shownActions = list.query.data?.items.map(({ action }) => action).sort() ?? [];
-  const textFilter = (name: 'actor' | 'target', label: string, placeholder: string) => (
+  const textFilter = (name: 'q' | 'target', label: string, placeholder: string) => (
     <Input
       type="search"
       aria-label={label}
@@ -34,7 +35,9 @@ export function AuditScreen() {
       autoCapitalize="off"
       className="w-64 max-sm:grow"
       value={filters[name] ?? ''}
-      onChange={({ target }) => void setFilters({ [name]: target.value || null })}
+      onChange={({ target }) =>
+        void setFilters({ [name]: target.value || null }, { history: filters[name] ? 'replace' : 'push' })
+      }
     />
   );
   const empty = Object.values(filters).some(Boolean) ? (
@@ -45,7 +48,7 @@ export function AuditScreen() {
   return (
     <Page title="Audit log" lead="What people and tokens changed, newest first.">
       <FilterBar>
-        {textFilter('actor', 'Actor', 'E-mail address or token:NAME')}
+        {textFilter('q', 'Actor', 'Part of an address or a token’s name')}
         <FilterSelect
           name="Action"
           value={filters.action}
@@ -54,6 +57,7 @@ export function AuditScreen() {
           onChange={(action) => void setFilters({ action })}
         />
         {textFilter('target', 'Target', 'Id of an issue, entry or token')}
+        <FilterChips filters={{ actor: filters.actor }} onRemove={() => void setFilters({ actor: null })} />
       </FilterBar>
       <Panel>
         <Paged list={list} empty={empty}>

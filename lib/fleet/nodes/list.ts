@@ -57,21 +57,24 @@ function inPresentPlace(query: NodesQuery): Sql {
     : sql`s.region_id IS NOT NULL`;
 }
 
+const hasFinding = (check: string, { cause, facet }: NodesQuery) => sql`EXISTS (
+  SELECT FROM findings WHERE subject_id = s.id AND ${ofFault({ check, cause, facet })} AND resolution IS NULL)`;
+
 /** As in attribution, a node passes for one cause or unit if it fails only for others. */
-const passes = (check: string, { cause, facet }: NodesQuery) =>
-  cause || facet
-    ? sql`${check} = ANY(s.passing || s.failing) AND NOT EXISTS (
-        SELECT FROM findings WHERE subject_id = s.id AND ${ofFault({ check, cause, facet })} AND resolution IS NULL)`
+const passes = (check: string, query: NodesQuery) =>
+  query.cause || query.facet
+    ? sql`${check} = ANY(s.passing || s.failing) AND NOT ${hasFinding(check, query)}`
     : sql`${check} = ANY(s.passing)`;
 
 function conditionsOf(query: NodesQuery, labels: Labels, health: NodeHealth): Sql[] {
-  const { verdict, boot, passing, cause, facet, retired } = query;
-  if ((cause || facet) && !passing)
-    throw invalidFields([{ path: 'passing', message: `is required with ${facet ? 'facet' : 'cause'}` }]);
+  const { verdict, boot, passing, failing, cause, facet, retired } = query;
+  if ((cause || facet) && !passing && !failing)
+    throw invalidFields([{ path: 'passing', message: `or failing is required with ${facet ? 'facet' : 'cause'}` }]);
   return [
     verdict && sql`${health.verdict} IN (${join(verdict)})`,
     boot && inBootState(boot, health),
     !!passing && passes(passing, query),
+    !!failing && hasFinding(failing, query),
     retired === 'true' && sql`s.retired_at IS NOT NULL`,
     retired === 'false' && sql`s.retired_at IS NULL`,
     ...Object.entries(labels).map(([name, value]) => hasLabel([name, spellingsOf(name, value)])),

@@ -4,7 +4,7 @@ import { OVERDUE_CHECK } from '@/lib/checks/overdue';
 import { UNKNOWN_TARGET } from '@/lib/checks/scan/target';
 import type { Page } from '@/lib/contract/page';
 import { exactText } from '@/lib/contract/report/fields';
-import type { Scan, ScanChange, ScansQuery } from '@/lib/contract/scans';
+import { NO_TARGET, type Scan, type ScanChange, type ScansQuery } from '@/lib/contract/scans';
 import { countRows, readCursor, toPage } from '@/lib/db/paging';
 import type { Services } from '@/lib/db/services';
 import { allOf, instant, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
@@ -16,10 +16,12 @@ type Row = Omit<Scan, 'observedAt' | OptionalTimes> &
 
 const SCANS = sql`scan_checks c JOIN subjects s ON s.id = c.subject_id`;
 
+const CHANGED_AT = sql`c.observed_at + c.changes_after_ms * interval '1 millisecond'`;
+
 /** Conditions on `findings f` and its `scan_checks c`. */
 const CHANGES: Record<ScanChange, Sql> = {
-  new: sql`f.resolution IS NULL AND f.opened_at >= c.observed_at`,
-  fixed: sql`f.resolution = 'fixed' AND f.resolved_at >= c.observed_at`,
+  new: sql`f.resolution IS NULL AND f.opened_at >= ${CHANGED_AT}`,
+  fixed: sql`f.resolution = 'fixed' AND f.resolved_at >= ${CHANGED_AT}`,
 };
 
 const SAME_CHECK = sql`f.subject_id = c.subject_id AND f.check_id = c.check_id`;
@@ -33,6 +35,11 @@ const AWAITS_A_RUN = sql`f.target = ${UNKNOWN_TARGET} AND f.resolution IS NULL`;
 /** A condition on `findings f`. */
 export const changedByLatestScan = (change: ScanChange) =>
   sql`EXISTS (SELECT FROM scan_checks c WHERE ${SAME_CHECK} AND ${SAME_TARGET} AND ${CHANGES[change]})`;
+
+/** A condition on `findings f`: those that the counts of a run on this target include. */
+export const countedForTarget = (target: string) => sql`EXISTS (
+  SELECT FROM scan_checks c WHERE ${SAME_CHECK} AND c.target = ${target === NO_TARGET ? '' : target}
+    AND (${SAME_TARGET} OR ${AWAITS_A_RUN}))`;
 
 const ORDER = sql`rank, key, scope, check_id, target`;
 const cursorKey = z.tuple([z.int32(), exactText(600), exactText(600), exactText(600), exactText(64)]);
@@ -53,7 +60,7 @@ export async function listScans(
   const isOld = sql`c.every_seconds IS NULL AND c.observed_at < ${instant(now - thresholds.gateMaxAgeSeconds * 1000)}`;
   const ranked = sql`
     SELECT c.subject_id, c.check_id, c.target, c.labels, s.key, s.scope, c.status, c.message,
-      c.tool, c.revision, c.observed_at, c.completed_at, overdue.opened_at AS overdue_since, ${isOld} AS is_old,
+      c.tool, c.revision, c.observed_at, c.changes_after_ms, c.completed_at, overdue.opened_at AS overdue_since, ${isOld} AS is_old,
       CASE WHEN bool_or(overdue.opened_at IS NOT NULL) OVER (PARTITION BY c.subject_id) THEN 0
         WHEN bool_or(c.status IN ('failed', 'skipped') OR ${isOld}) OVER (PARTITION BY c.subject_id) THEN 1 ELSE 2 END AS rank
     FROM ${SCANS} LEFT JOIN LATERAL (

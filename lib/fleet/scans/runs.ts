@@ -20,6 +20,7 @@ export interface ScanCheckState {
   sample: string[] | null;
   everySeconds: number | null;
   observedAt: number;
+  changesAfterMs: number;
   completedAt: number | null;
 }
 
@@ -32,6 +33,7 @@ export async function loadScanChecks(tx: RawTx, scanned: Iterable<SubjectState>)
     sql`
       SELECT subject_id AS "subjectId", check_id AS "check", target, labels, status, message, format, tool, revision,
         CASE WHEN status = 'skipped' THEN passed ELSE '[]' END AS passed, sample, every_seconds AS "everySeconds",
+        changes_after_ms AS "changesAfterMs",
         ${toMillis(sql`observed_at`)} AS "observedAt", ${toMillis(sql`completed_at`)} AS "completedAt"
       FROM scan_checks WHERE subject_id = ANY(${bigintArray(subjects.keys())})`,
   );
@@ -59,16 +61,16 @@ export async function saveScanChecks(tx: RawTx, subjects: SubjectState[]) {
     changed.flatMap(({ id, state }) => (state ? { id, ...state } : [])),
     (rows) => sql`
       INSERT INTO scan_checks (subject_id, check_id, target, labels, status, message, format, tool, revision, passed,
-        sample, every_seconds, observed_at, completed_at)
+        sample, every_seconds, changes_after_ms, observed_at, completed_at)
       SELECT id, "check", target, labels, status, message, format, tool, revision, passed, sample, "everySeconds",
-        ${fromMillis(sql`"observedAt"`)}, ${fromMillis(sql`"completedAt"`)}
+        "changesAfterMs", ${fromMillis(sql`"observedAt"`)}, ${fromMillis(sql`"completedAt"`)}
       FROM ${rows} AS r(id bigint, "check" text, target text, labels jsonb, status scan_status, message text,
         format text, tool text, revision text, passed jsonb, sample jsonb, "everySeconds" float8,
-        "observedAt" bigint, "completedAt" bigint)
+        "changesAfterMs" int, "observedAt" bigint, "completedAt" bigint)
       ON CONFLICT (subject_id, check_id, target) DO UPDATE SET status = excluded.status, message = excluded.message,
         format = excluded.format, tool = excluded.tool, revision = excluded.revision, passed = excluded.passed,
         sample = excluded.sample, every_seconds = excluded.every_seconds, observed_at = excluded.observed_at,
-        completed_at = excluded.completed_at`,
+        changes_after_ms = excluded.changes_after_ms, completed_at = excluded.completed_at`,
   );
   // A retired subject's findings are gone without a fix, so its old scans must not count as clean ones.
   const retired = subjects.filter(({ retiredAt, tracking }) => retiredAt !== null && tracking.newest?.scan);

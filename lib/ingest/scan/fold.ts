@@ -48,6 +48,10 @@ export function currentChecksOf(delivery: ScanDelivery, target = targetIn(delive
   });
 }
 
+/** A run's changes are dated after those of the run before, even if the two have one time, as in one second of CI. */
+const changesDateOf = (at: number, previous: ScanCheckState | null | undefined) =>
+  previous ? Math.max(at, previous.observedAt + previous.changesAfterMs + 1) : at;
+
 const isUnnamed = (check: string, format: string | null | undefined) =>
   !!format && check === scanCheckId(unnamedCheck(format));
 
@@ -64,7 +68,12 @@ function failItsJob({ subject, report, at }: ScanDelivery, { name, message }: Sc
     );
   const failed = { status: 'failed' as const, message: message ?? null, revision: report.revision ?? null, passed: [] };
   for (const run of runs.filter(({ observedAt }) => at >= observedAt)) {
-    subject.scanChecks?.put(runId(run.check, run.target), { ...run, ...failed, observedAt: at });
+    subject.scanChecks?.put(runId(run.check, run.target), {
+      ...run,
+      ...failed,
+      observedAt: at,
+      changesAfterMs: changesDateOf(at, run) - at,
+    });
   }
   return runs.length > 0 && runs.every((run) => run.check !== check || !hasAllOf(labels, run.labels));
 }
@@ -128,11 +137,13 @@ function claimOf({ scanChecks, labels }: SubjectState, finding: FindingState, ta
   return Object.keys({ ...labels, ...target.labels }).some((name) => name !== 'scope') ? 'likely' : 'sure';
 }
 
+/** Returns whether it opened or ended any. Those changes are dated `changedAt`. */
 function applyFindings(
   delivery: ScanDelivery,
   run: ScanCheck,
   target: Target,
   failures: Failure<DriftEvidence>[],
+  changedAt: number,
   slice?: ScanSlice,
 ) {
   const { work, subject, at } = delivery;
@@ -140,6 +151,8 @@ function applyFindings(
   const earlier = openFindingsOf(subject, check).filter((each) => isOfTarget(each, target));
   const endingOf = slice ? endingsAcross(slice, run, target, failures) : endingsOf(run, failures, earlier);
   const failing = new Map(failures.map((failure) => [failure.key, failure]));
+  const stillOpen = new Set<string>();
+  let hasEnded = false;
   for (const stored of earlier) {
     const claim = stored.target === target.id ? 'sure' : claimOf(subject, stored, target);
     const failure = failing.get(stored.key);
@@ -147,10 +160,17 @@ function applyFindings(
     if (claim === 'none' || !(failure || ending)) continue;
     const finding = stored.target === target.id ? stored : retargetFinding(work, subject, stored, target);
     if (failure) failure.evidence.firstRevision = (finding.evidence as DriftEvidence).firstRevision;
-    if (ending)
-      resolveFinding(work, subject, finding, ending === 'fixed' && claim !== 'sure' ? 'unreported' : ending, at);
+    if (ending) {
+      const resolution = ending === 'fixed' && claim !== 'sure' ? 'unreported' : ending;
+      resolveFinding(work, subject, finding, resolution, changedAt);
+      hasEnded = true;
+    } else stillOpen.add(stored.key);
   }
-  applyResult(work, subject, check, { failures, passes: [], target }, at);
+  const seenAgain = failures.filter(({ key }) => stillOpen.has(key));
+  const opened = failures.filter(({ key }) => !stillOpen.has(key));
+  applyResult(work, subject, check, { failures: seenAgain, passes: [], target }, at);
+  applyResult(work, subject, check, { failures: opened, passes: [], target }, changedAt);
+  return hasEnded || opened.length > 0;
 }
 
 /** How a run is stored until its last slice, so that nothing takes half of it for a result. */
@@ -186,8 +206,11 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
 
   for (const { run, check, failures, completedAt, everySeconds } of runs) {
     const id = runId(check, target.id);
-    applyFindings(delivery, run, target, failures, slice?.scan);
     const previous = latest.get(id);
+    const twin = previous?.observedAt === at ? previous : undefined;
+    // The parts of one scan share their time, and it counts as skipped until the last.
+    const changedAt = twin?.status === 'skipped' ? at + twin.changesAfterMs : changesDateOf(at, previous);
+    const hasChanges = applyFindings(delivery, run, target, failures, changedAt, slice?.scan);
     if (!isWhole && previous?.observedAt === at && previous.message === UNFINISHED.message) continue;
     const stored: Omit<ScanCheck, 'name'> = isWhole ? run : UNFINISHED;
     keepPromise(
@@ -197,6 +220,7 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
       { at, arrivedAt, everySeconds },
       { id, name: describeRun(check, target.labels) },
     );
+    const isSentAgain = !hasChanges && twin?.status === stored.status && twin.revision === (report.revision ?? null);
     const passedBefore = previous?.passed ?? [];
     const passed = isWhole ? passedKeys(run, passedBefore) : passedBefore;
     latest.put(id, {
@@ -212,6 +236,7 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
       sample: report.sample ?? previous?.sample ?? null,
       everySeconds: everySeconds ?? null,
       observedAt: at,
+      changesAfterMs: isSentAgain ? twin.changesAfterMs : changedAt - at,
       completedAt,
     });
     const keys = run.status === 'complete' ? 'all' : passed;

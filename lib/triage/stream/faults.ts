@@ -3,7 +3,7 @@ import type { Fault, Faults, FaultsQuery } from '@/lib/contract/faults';
 import type { Issue } from '@/lib/contract/issues';
 import { spellingsOf } from '@/lib/contract/report/labels';
 import type { Tx } from '@/lib/db/client';
-import { join, rowsOf, sql, toMillis } from '@/lib/db/sql';
+import { bigintArray, join, rowsOf, sql, toMillis, tuplesOf } from '@/lib/db/sql';
 import { getIssues } from './list';
 
 const REGIONS_NAMED = 6;
@@ -86,4 +86,16 @@ export async function getFaults(db: Tx, query: FaultsQuery): Promise<Faults> {
     ),
     moreOpenIssues: chosen?.moreOpenIssues ?? 0,
   };
+}
+
+/** By each issue's id, how many regions an action on its whole fault would reach. */
+export async function countFaultRegions(db: Tx, issues: Issue[]): Promise<Record<string, number>> {
+  const ids = issues.flatMap(({ id, subject }) => (subject === null ? Number(id) : []));
+  if (ids.length === 0) return {};
+  const fault = sql`check_id, cause, facet, scope, platform`;
+  const from = sql`FROM issues JOIN (
+      SELECT ${fault}, count(*) AS regions FROM issues
+      WHERE subject IS NULL AND status IN ('open', 'acknowledged') GROUP BY ${fault}
+    ) faults USING (${fault}) WHERE id = ANY(${bigintArray(ids)})`;
+  return Object.fromEntries(await tuplesOf<[number, number]>(db, sql`id, regions`, from));
 }

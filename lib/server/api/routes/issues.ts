@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { faults, faultsQuery } from '@/lib/contract/faults';
-import { issue, issueEvent, issuesQuery } from '@/lib/contract/issues';
+import { issue, issueEvent, issuePage, issuesQuery } from '@/lib/contract/issues';
 import { pageOf, pageQuery } from '@/lib/contract/page';
 import { summary } from '@/lib/contract/summary';
-import { getFaults } from '@/lib/triage/stream/faults';
+import { countFaultRegions, getFaults } from '@/lib/triage/stream/faults';
 import { getIssue, listIssueEvents, listIssues } from '@/lib/triage/stream/list';
 import { getSummary } from '@/lib/triage/stream/summary';
 import { route } from '../route';
@@ -29,12 +29,15 @@ export const issueRoutes = [
   route({
     method: 'get',
     path: '/issues',
-    summary: 'List issues, by default by status, then severity, then the newest',
+    summary: 'List issues, by default by status, then severity, then size',
     permission: 'read',
     query: issuesQuery,
     extraQuery: 'labels',
-    response: pageOf(issue),
-    handle: ({ services, query, labels }) => listIssues(services.db, query, { labels, me: services.actor }),
+    response: issuePage,
+    async handle({ services, query, labels }) {
+      const page = await listIssues(services.db, query, { labels, me: services.actor });
+      return { ...page, faultRegions: await countFaultRegions(services.db, page.items) };
+    },
   }),
   route({
     method: 'get',
