@@ -182,7 +182,7 @@ test('export then apply, through the command line, moves every entry to another 
   });
   expect(await bootwatch(['allowlist', 'apply', file], { env })).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/Applied .*allowlist.yaml: 2 added/),
+    stdout: expect.stringContaining(`Applied ${repo.subject}: 2 added`),
   });
   const termsOf = (entries) =>
     entries.map(({ match, reason, owner, link, expiresAt, state }) => ({

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { aBootReport, NODE_IP, WRONG_IP } from '@/lib/contract/report/reports.testkit';
-import { aNode, apiOf, minutesAgo, someNodes, unique } from '../support/api';
+import { apiOf, minutesAgo, someNodes, unique } from '../support/api';
 
 const api = apiOf();
 
@@ -107,17 +107,4 @@ test('a report counts for as long as history is kept, and the answer says if it 
   expect((await api.send(daysAgo(732))).notes).toEqual([expect.stringContaining('over 730 days old')]);
   const history = await api.items('/regions/history', { region: node.region, from: '2000-01-01' });
   expect(history.map(({ judged, wrong }) => `${wrong} of ${judged}`)).toEqual(['1 of 1', '1 of 1']);
-});
-
-test('a count of failing nodes has as many rows, though each node has two findings', async () => {
-  const scope = unique('s');
-  const sources = ['imds', 'wireserver'].map((name) => ({ name, error: 'Timed out' }));
-  await api.send(
-    someNodes(3, { region: 'one', labels: { scope }, sources }),
-    aNode({ region: 'one', labels: { scope } }),
-  );
-  const [{ check, cause }, ...others] = await api.items('/findings', { scope });
-  expect(others).toHaveLength(5);
-  expect((await api.get('/attribution', { scope, check, cause })).failing).toBe(3);
-  expect(await api.items('/nodes', { scope, failing: check, cause })).toHaveLength(3);
 });

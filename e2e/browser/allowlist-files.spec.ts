@@ -96,7 +96,7 @@ test("an edited export is applied as previewed, and a colleague's edit meanwhile
   file.allowlist.splice(-2, 1);
 
   const dialog = page.getByRole('dialog');
-  const changes = dialog.getByRole('region', { name: 'Changes' }).getByRole('listitem');
+  const changes = dialog.getByRole('region', { name: 'Changes' }).locator('> ul > li');
   await page.getByRole('button', { name: 'Import' }).click();
   await dialog.getByRole('radio', { name: 'Paste' }).click();
   await dialog.getByLabel('YAML').fill(stringify(file));
@@ -113,5 +113,5 @@ test("an edited export is applied as previewed, and a colleague's edit meanwhile
   await expect(dialog).toContainText(new RegExp(`Nothing was applied.*${email} edited entry ${ids[2]}`));
   await expect(changes).toHaveText([/Not in your preview.*Theirs → Known c/, /^Remove/, /^Change/]);
   await dialog.getByRole('button', { name: 'Apply' }).click();
-  await expect(page.getByRole('row').filter({ hasText: scope })).toHaveText([/Known c/, /a1.*Known a/]);
+  await expect(page.getByRole('row').filter({ hasText: scope })).toHaveText([/Known c/, /Known a.*key a1/]);
 });

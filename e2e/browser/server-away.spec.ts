@@ -16,7 +16,7 @@ test('with the server away a link waits, and the banner goes as soon as it is ba
     // Long enough for what is polled once a minute to fail too.
     await page.clock.fastForward(61_000);
     await expect(banner).toContainText('What you see is from');
-    await page.getByRole('navigation').getByRole('link', { name }).click();
+    await page.getByRole('navigation').getByRole('link', { name: new RegExp(`^${name}`) }).click();
     await expect(banner).toContainText('opens when it is back');
     if (name === 'Nodes') await expect(rows).toHaveCount(1);
     await page.unrouteAll({ behavior: 'ignoreErrors' });
@@ -51,6 +51,6 @@ test('someone who loses a role is told so, and not that the server is away', asy
   await page.goto('/settings/people');
   await expect(page.getByText(ADMIN.email).first()).toBeVisible();
   await api.request('PATCH', `/users/${id}`, { body: { role: 'viewer' } });
-  await expect(page.getByText(/Only an admin/)).toBeVisible();
+  await expect(page.getByText('Settings are for admins')).toBeVisible();
   await expect(page.getByText('The server is not answering')).toBeHidden();
 });

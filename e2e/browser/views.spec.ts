@@ -4,17 +4,19 @@ import { faultIn, openStream, press } from '../support/browser-triage';
 
 test('Back, a reload and a pasted link keep the page of a list, and a filter starts again', async ({
   page,
+  api,
   send,
   scope,
 }) => {
   await send(...Array.from({ length: 103 }, (_, region) => azureNode(scope, `r${region}`)));
+  const { items } = await api.request('GET', '/issues', { query: { scope, sort: 'affected', limit: 51 } });
   const button = (name: string) => page.getByRole('button', { name, exact: true });
   const shows = (range: string) => expect(page.getByText(`${range} of 103`)).toBeVisible();
   const { rows } = await openStream(page, scope, 50);
   await expect(rows.first().getByRole('button', { name: 'The same fault in 103 regions' })).toBeVisible();
   await button('Next').click();
   await shows('51–100');
-  await expect(rows.first()).toContainText('r52');
+  await expect(rows.first()).toHaveAttribute('data-id', items[50].id);
   await rows.first().getByRole('link').press('Enter');
   await expect(page.getByText('Affected: 1 node')).toBeVisible();
   await page.reload();
@@ -26,7 +28,7 @@ test('Back, a reload and a pasted link keep the page of a list, and a filter sta
   await page.goto(page.url());
   await shows('101–103');
   await button('Previous').click();
-  await expect(rows.first()).toContainText('r52');
+  await expect(rows.first()).toHaveAttribute('data-id', items[50].id);
 
   await page.getByLabel('Severity').selectOption('critical');
   await shows('1–50');
