@@ -155,7 +155,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
         </div>
         <label className="flex items-center gap-2">
           <input type="checkbox" checked={form.adopt} onChange={({ target }) => change({ adopt: target.checked })} />
-          Take over the hand-made entries that have the same match
+          Take over the hand-made entries that this file repeats or narrows
         </label>
         {compared?.earlier && (
           <Notice tone="critical">

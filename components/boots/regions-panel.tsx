@@ -53,7 +53,7 @@ const COLUMNS: Column<BootHealth>[] = [
   { header: 'Region', cell: ({ row }) => <Region row={row.original} /> },
   ...bootStates.map((state): Column<BootHealth> => ({
     header: BOOT_STATES[state].label,
-    className: 'w-20 text-right max-lg:hidden xl:w-28 [th&]:py-1.5',
+    className: 'w-20 text-right max-lg:hidden xl:w-24 [th&]:py-1.5',
     cell: ({ row }) => <Count row={row.original} state={state} />,
   })),
   {
@@ -84,10 +84,10 @@ export function RegionsPanel({ place, onClear }: { place: Params; onClear: () =>
           )}
         </Paged>
       </Panel>
-      <p className="text-xs text-muted">
-        Each node is stuck or failed, booted, or unknown: it has sent no boot report, its boot is still young, or it or
-        its region is not reporting. A node that should run the agent and never reported is unknown even if its console
-        shows a good boot. The other counts overlap with these three.
+      <p className="max-w-3xl text-xs text-muted">
+        “Stuck or failed”, “Booted” and “Unknown” add up to a region’s nodes, and the other columns count some of those
+        nodes again. A node is unknown if it has sent no boot report, is still booting, or has fallen silent, alone or
+        with its region. So is a node whose agent never reported, even if its console shows a good boot.
       </p>
     </>
   );

@@ -4,7 +4,7 @@ import { useId, type ComponentProps, type ReactNode } from 'react';
 
 // Phones zoom in on a control whose text is under 16 pixels.
 const CONTROL =
-  'min-w-0 rounded-md border border-edge bg-surface px-2.5 placeholder:text-muted aria-invalid:border-critical pointer-coarse:text-base';
+  'min-w-0 rounded-md border border-edge bg-surface px-2.5 placeholder:text-muted disabled:bg-subtle disabled:text-muted aria-invalid:border-critical pointer-coarse:text-base';
 
 export const Input = ({ className, ...props }: ComponentProps<'input'>) => (
   <input className={clsx(CONTROL, 'h-8', className)} {...props} />

@@ -44,7 +44,10 @@ test('generated names share an issue, which a search for any of them finds', asy
 
 test('a count of failing nodes has as many rows, though each has two units of the issue', async () => {
   const scope = unique('s');
-  await api.send(nodes(3, { scope }, () => ['session-1.scope', 'session-2.scope']), nodes(1, { scope }, () => ['nginx.service']));
+  await api.send(
+    nodes(3, { scope }, () => ['session-1.scope', 'session-2.scope']),
+    nodes(1, { scope }, () => ['nginx.service']),
+  );
   const { check, cause, facet, openFindings } = await api.only('/issues', { scope, q: 'session' });
   expect([openFindings, (await api.get('/attribution', { scope, check, cause, facet })).failing]).toEqual([6, 3]);
   expect(await api.items('/nodes', { scope, failing: check, cause, facet })).toHaveLength(3);

@@ -16,7 +16,10 @@ test('with the server away a link waits, and the banner goes as soon as it is ba
     // Long enough for what is polled once a minute to fail too.
     await page.clock.fastForward(61_000);
     await expect(banner).toContainText('What you see is from');
-    await page.getByRole('navigation').getByRole('link', { name: new RegExp(`^${name}`) }).click();
+    await page
+      .getByRole('navigation')
+      .getByRole('link', { name: new RegExp(`^${name}`) })
+      .click();
     await expect(banner).toContainText('opens when it is back');
     if (name === 'Nodes') await expect(rows).toHaveCount(1);
     await page.unrouteAll({ behavior: 'ignoreErrors' });

@@ -39,7 +39,10 @@ export const fileQuery = z.object({
   }),
   format: z.enum(ALLOWLIST_FORMATS).optional().meta({ description: 'Told from the file unless given.' }),
   subject: subjectId.optional().meta({ description: 'Binds the entries that name no subject to this one.' }),
-  adopt: z.stringbool().optional().meta({ description: 'Take over the hand-made entries that have the same match.' }),
+  adopt: z
+    .stringbool()
+    .optional()
+    .meta({ description: 'Take over the hand-made entries that the file repeats or narrows.' }),
 });
 export type FileQuery = z.infer<typeof fileQuery>;
 
@@ -104,4 +107,4 @@ export function describeReach({ findings, examples }: FileReach) {
 }
 
 export const describeFindings = ({ covered, uncovered }: NonNullable<FileDiff['findings']>) =>
-  `${plural(covered, 'more finding')} will be allowlisted, and ${formatCount(uncovered)} will no longer be.`;
+  `Of the open findings, ${formatCount(covered)} will be newly covered and ${formatCount(uncovered)} uncovered.`;

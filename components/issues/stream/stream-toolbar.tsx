@@ -17,7 +17,7 @@ export function StreamToolbar({ selected, selectable, onToggleAll, commands }: S
     <div
       role="group"
       aria-label="Triage"
-      className="sticky top-0 z-10 flex h-11 items-center gap-1 border-b bg-surface pr-2 pl-4"
+      className="sticky top-0 z-10 flex h-11 items-center gap-1 border-b bg-surface pr-2 pl-4 xl:max-[87rem]:[&_svg]:hidden"
     >
       <label className="flex h-full min-w-0 grow cursor-pointer items-center gap-3 text-xs text-muted">
         <input

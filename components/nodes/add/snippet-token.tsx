@@ -31,7 +31,7 @@ type Props = { token: ReturnType<typeof useSnippetToken> };
 
 export const AnotherToken = ({ token }: Props) => (
   <Button small onClick={token.startAgain}>
-    Make another
+    Make another token
   </Button>
 );
 

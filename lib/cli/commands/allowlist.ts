@@ -29,7 +29,7 @@ export function registerAllowlist(program: Command) {
       )
       .option('--subject <subject>', 'bind the entries that name no subject to this one')
       .option('--format <format>', 'bootwatch, osism or kola (default: told from the file)')
-      .option('--adopt', 'take over the hand-made entries that have the same match')
+      .option('--adopt', 'take over the hand-made entries that the file repeats or narrows')
       .option('--json', 'print the changes as JSON');
     if (action === 'apply')
       command.option('--preview <id>', 'make the changes that this diff showed, or none (exit 1)');
