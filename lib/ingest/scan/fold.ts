@@ -48,9 +48,21 @@ export function currentChecksOf(delivery: ScanDelivery, target = targetIn(delive
   });
 }
 
-/** A run's changes are dated after those of the run before, even if the two have one time, as in one second of CI. */
-const changesDateOf = (at: number, previous: ScanCheckState | null | undefined) =>
-  previous ? Math.max(at, previous.observedAt + previous.changesAfterMs + 1) : at;
+/**
+ * A run's changes are dated after those of the run before, even if the two have one time, as in one second of CI. The
+ * parts of one scan share their time too, but it counts as skipped until the last.
+ */
+function changesDateOf(at: number, previous: ScanCheckState | null | undefined) {
+  if (!previous) return at;
+  const isOnePart = previous.observedAt === at && previous.status === 'skipped';
+  return Math.max(at, previous.observedAt + previous.changesAfterMs + (isOnePart ? 0 : 1));
+}
+
+/** The run that stood when a scan began, and whether the scan has opened or ended a finding since. */
+interface Progress {
+  before: ScanCheckState | null | undefined;
+  hasChanges: boolean;
+}
 
 const isUnnamed = (check: string, format: string | null | undefined) =>
   !!format && check === scanCheckId(unnamedCheck(format));
@@ -106,6 +118,7 @@ export interface ScanSlice {
     /** Set for the later slices: the subject's open findings. */
     earlier?: (KnownFinding & Pick<FindingState, 'check' | 'target'>)[];
     endings: Map<string, ReturnType<typeof endingsOf>>;
+    progress: Map<string, Progress>;
   };
 }
 
@@ -187,6 +200,11 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
   const runs = currentChecksOf(delivery, target).flatMap((run) => {
     const check = scanCheckId(run.name);
     const failures = failuresOf.get(check) ?? [];
+    const progress = slice?.scan?.whole.progress.get(check) ?? {
+      before: latest.get(runId(check, target.id)),
+      hasChanges: false,
+    };
+    slice?.scan?.whole.progress.set(check, progress);
     const isFiledElsewhere =
       run.status === 'failed' &&
       !report.sample &&
@@ -197,20 +215,19 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
       (each) => promisedInterval(subject, 'scan', runId(check, each)) ?? [],
     );
     const everySeconds = report.expectEverySeconds ?? standing;
-    return isFiledElsewhere ? [] : { run, check, failures, completedAt, everySeconds };
+    return isFiledElsewhere ? [] : { run, check, failures, completedAt, everySeconds, progress };
   });
   replaceStandIns(delivery, new Set(runs.map(({ check }) => check)), target);
   // A scan that lists no check has no run to hang its promise on.
   if (report.checks.length > 0) endPromise(work, subject, 'scan', '', 'fixed', at);
   else keepPromise(work, subject, 'scan', { at, arrivedAt, everySeconds: report.expectEverySeconds });
 
-  for (const { run, check, failures, completedAt, everySeconds } of runs) {
+  for (const { run, check, failures, completedAt, everySeconds, progress } of runs) {
     const id = runId(check, target.id);
+    const { before } = progress;
+    const changedAt = changesDateOf(at, before);
+    if (applyFindings(delivery, run, target, failures, changedAt, slice?.scan)) progress.hasChanges = true;
     const previous = latest.get(id);
-    const twin = previous?.observedAt === at ? previous : undefined;
-    // The parts of one scan share their time, and it counts as skipped until the last.
-    const changedAt = twin?.status === 'skipped' ? at + twin.changesAfterMs : changesDateOf(at, previous);
-    const hasChanges = applyFindings(delivery, run, target, failures, changedAt, slice?.scan);
     if (!isWhole && previous?.observedAt === at && previous.message === UNFINISHED.message) continue;
     const stored: Omit<ScanCheck, 'name'> = isWhole ? run : UNFINISHED;
     keepPromise(
@@ -220,7 +237,8 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
       { at, arrivedAt, everySeconds },
       { id, name: describeRun(check, target.labels) },
     );
-    const isSentAgain = !hasChanges && twin?.status === stored.status && twin.revision === (report.revision ?? null);
+    const saysTheSame = before?.status === stored.status && before.revision === (report.revision ?? null);
+    const isSentAgain = saysTheSame && before.observedAt === at && hasRun(stored) && !progress.hasChanges;
     const passedBefore = previous?.passed ?? [];
     const passed = isWhole ? passedKeys(run, passedBefore) : passedBefore;
     latest.put(id, {
@@ -236,7 +254,7 @@ export function applyScan(delivery: ScanDelivery, { arrivedAt, slice }: Arrived)
       sample: report.sample ?? previous?.sample ?? null,
       everySeconds: everySeconds ?? null,
       observedAt: at,
-      changesAfterMs: isSentAgain ? twin.changesAfterMs : changedAt - at,
+      changesAfterMs: isSentAgain ? before.changesAfterMs : changedAt - at,
       completedAt,
     });
     const keys = run.status === 'complete' ? 'all' : passed;

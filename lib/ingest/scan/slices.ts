@@ -90,7 +90,7 @@ export async function commitScan(slicer: Slicer, scan: Arrived<ScanReport>): Pro
   }
   await mapInTurns(all ?? [], add, FINDINGS_PER_TURN);
 
-  const whole: ScanSlice['whole'] = { failures: new Map(), endings: new Map() };
+  const whole: ScanSlice['whole'] = { failures: new Map(), endings: new Map(), progress: new Map() };
   const sliceOf = (keys: Key[], findings: ScanFinding[] = [], isLast = false): Arrived => ({
     ...scan,
     report: { ...head, findings },
