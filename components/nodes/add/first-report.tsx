@@ -27,7 +27,7 @@ export function FirstReport({ tokenId, scope }: { tokenId: string; scope?: strin
       </>
     );
   }
-  if (hasStatus(error, 404)) return <Notice tone="critical">This token was revoked. Reload to make another.</Notice>;
+  if (hasStatus(error, 404)) return <Notice tone="critical">This token was revoked. Make another one above.</Notice>;
   if (error) return <Notice tone="critical">Bootwatch cannot tell whether a report has come. {error.message}</Notice>;
   return (
     <TokenRefusal tokenId={tokenId}>
