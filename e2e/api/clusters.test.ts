@@ -114,6 +114,7 @@ test('every cluster and machine set is listed, filtered, paged, exported and mea
     expect(metrics).toContain(`bootwatch_${line}\n`);
 
   expect((await gate('mixed')).reasons).toMatchObject([
+    { type: 'not-run', message: expect.stringContaining('the boot image of 1 machine set is right') },
     { message: expect.stringMatching(/off-target.*off its target\.$/) },
   ]);
   expect([(await gate('skewed')).pass, (await gate('healthy')).pass]).toEqual([false, true]);

@@ -20,7 +20,9 @@ export function isInState(state: ClusterState): Sql {
   return state === 'skewed' ? sql`is_skewed` : sql`state = ${state}`;
 }
 
-function chosenClusters({ now, thresholds }: Services, filters: ClusterFilters) {
+type Moment = Pick<Services, 'now' | 'thresholds'>;
+
+function chosenClusters({ now, thresholds }: Moment, filters: ClusterFilters) {
   const { subject, version } = filters;
   const has = (where: Sql) =>
     sql`EXISTS (SELECT FROM findings WHERE subject_id = s.id AND resolution IS NULL AND ${where})`;
@@ -41,12 +43,12 @@ function chosenClusters({ now, thresholds }: Services, filters: ClusterFilters) 
 }
 
 /** A `WITH` clause that defines `listed`. Only the filters on whole clusters apply: see `matching` for the others. */
-export function withListed(services: Services, filters: ClusterFilters): Sql {
+export function withListed(moment: Moment, filters: ClusterFilters): Sql {
   const isAskedFor = filters.resource !== undefined && filters.field !== undefined;
   // As `hasIntent`.
   const isListed = sql`c.field = ${BOOT_IMAGE} OR c.target IS NOT NULL OR c.managed IS NOT NULL OR f.issue_id IS NOT NULL`;
   return sql`
-    WITH chosen AS MATERIALIZED (${chosenClusters(services, filters)}),
+    WITH chosen AS MATERIALIZED (${chosenClusters(moment, filters)}),
     fights AS (
       SELECT DISTINCT ON (1, 2, 3) subject_id, evidence ->> 'resource' AS resource, facet AS field, issue_id, opened_at,
         last_seen, evidence ->> 'value' AS value, evidence ->> 'target' AS target

@@ -154,3 +154,14 @@ test.each([
 ])('with no annotation, %s on %s has the target %s', (instanceType, image, target) => {
   expect(stateOf(machineSet({ ...aws(image), instanceType }), streamConfigMap()).target).toBe(target);
 });
+
+test('a vSphere template is on target once the controller has made a pass and left it', () => {
+  const template = machineSet(
+    { kind: 'VSphereMachineProviderSpec', template: 'rhcos-1' },
+    { managedFields: [owns('installer', [...AMI.slice(0, -2), 'template'], { ago: 100 })] },
+  );
+  const after = (...conditions) => stateOf(template, enrolled(...conditions), release('4.20.0'));
+  expect(after(pass(50), degraded('False'))).toMatchObject({ target: 'rhcos-1', managed: true });
+  expect(after(pass(150), degraded('False'))).toMatchObject({ targetUnknown: true });
+  expect(after(pass(50), degraded('True'))).toMatchObject({ targetUnknown: true });
+});

@@ -62,13 +62,20 @@ function lastWritten({ value, history: { restored } }: MachineSet, isManaged: bo
   return restored.at >= changedAt || isKept ? restored.value : undefined;
 }
 
+/** On vSphere the controller updates a template under its name, and so may never need to write one. */
+function acceptedTemplate({ traits, value, history: { setAt } }: MachineSet, isManaged: boolean, around: Surroundings) {
+  if (traits.platform !== 'vsphere' || !isManaged || setAt === undefined) return undefined;
+  return hasPassedSince(around, setAt, around.stream?.changedAt) ? (value ?? undefined) : undefined;
+}
+
 function targetOf(set: MachineSet, isManaged: boolean, around: Surroundings): string | undefined {
   const { traits, value, history } = set;
   if (value !== null && imagesInStream(around.stream?.images, traits).includes(value)) return value;
   const architecture = traits.architecture ?? traits.likelyArchitecture;
   const images = imagesInStream(around.stream?.images, { ...traits, architecture });
   const written = traits.platform === 'aws' ? lastWritten(set, isManaged, around) : undefined;
-  return written ?? (images.length === 1 ? images[0] : history.restored?.value);
+  const known = written ?? (images.length === 1 ? images[0] : history.restored?.value);
+  return known ?? acceptedTemplate(set, isManaged, around);
 }
 
 /** Only AWS can say whose an AMI is, so a custom one shows in that the controller had its turn and left it. */

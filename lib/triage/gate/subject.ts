@@ -1,14 +1,19 @@
 // The gate on what is stored for a subject.
 import { inState } from '@/lib/allowlist/list';
+import { plural } from '@/lib/base/text/wording';
 import { CLOCK_CHECK } from '@/lib/checks/clock';
 import type { Match } from '@/lib/contract/allowlist';
 import type { GateAnswer, GateQuery, GateReason } from '@/lib/contract/gate';
 import { compileRunMatch, describeMatch } from '@/lib/contract/match';
+import { BOOT_IMAGE } from '@/lib/contract/report/controller';
 import { withPlace, type Labels } from '@/lib/contract/report/labels';
 import type { ScanCheck, Subject } from '@/lib/db/generated/client';
+import { countRows } from '@/lib/db/paging';
 import type { Services, Work } from '@/lib/db/services';
+import { sql } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
 import { unfinishedIn } from '@/lib/fleet/clusters/parts';
+import { matching, withListed } from '@/lib/fleet/clusters/rows';
 import { findSubjectId } from '@/lib/fleet/find-subject';
 import type { Tracking } from '@/lib/fleet/subject';
 import { answerOf, findingReasons, FINDINGS_LISTED } from './answer';
@@ -81,6 +86,19 @@ const missingParts = ({ key, scope, tracking }: Subject) =>
     ),
   );
 
+async function unjudgedImages(work: Work, { id, key, scope }: Subject): Promise<GateReason[]> {
+  const count = await countRows(
+    work.tx,
+    sql`FROM (${withListed(work, { subject: key })} SELECT * FROM listed) listed
+      WHERE id = ${id} AND ${matching({ state: ['unknown'], field: BOOT_IMAGE })}`,
+  );
+  if (count === 0) return [];
+  const message =
+    `The reports on ${key} do not show whether the boot image of ${plural(count, 'machine set')} is right. ` +
+    'Include the ConfigMap coreos-bootimages and the MachineConfiguration.';
+  return [notRun(message, `/clusters/machine-sets?${new URLSearchParams({ subject: key, scope, state: 'unknown' })}`)];
+}
+
 /** The stale entries that once covered a finding of the subject, for a check that it still runs. */
 async function staleEntries(work: Work, { id: subjectId, key, labels, scanChecks }: Scanned): Promise<GateReason[]> {
   const runs = scanChecks
@@ -107,6 +125,7 @@ async function reasonsFor(work: Work, query: GateQuery): Promise<GateReason[]> {
   return [
     ...(await missingRuns(work, subject, query)),
     ...missingParts(subject),
+    ...(await unjudgedImages(work, subject)),
     ...(await staleEntries(work, subject)),
     ...(await blockingFindings(work, subject)),
   ];
