@@ -24,9 +24,9 @@ export interface ImportOptions {
   labels: Record<string, string>;
 }
 
-/** A report as a file gives it: the importer adds the subject, the time and the sender's own fields. */
+/** A report as a file gives it: the importer adds the subject, the sender's own fields, and the time if it has none. */
 export type ReportBody<Kind extends ReportKind = ReportKind> = Kind extends unknown
-  ? Omit<Extract<Report, { kind: Kind }>, 'subject' | 'observedAt'>
+  ? Omit<Extract<Report, { kind: Kind }>, 'subject' | 'observedAt'> & { observedAt?: string }
   : never;
 
 /** A pure function from a foreign file to a report. */

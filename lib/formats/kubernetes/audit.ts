@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type ControllerGap, type ControllerWrite, UNKNOWN_ACTOR } from '@/lib/contract/report/controller';
+import { HOUR_MS } from '@/lib/base/time';
+import { BOOT_IMAGE, type ControllerGap, type ControllerWrite, UNKNOWN_ACTOR } from '@/lib/contract/report/controller';
 import { time } from '@/lib/contract/report/fields';
 import { type Format, FormatError } from '../format';
 import { parseJsonValues } from '../read/json';
@@ -83,25 +84,28 @@ function summarise(event: AuditEvent) {
   };
 }
 
-/** The requests that changed an object, each once, oldest first. */
+/** The requests that changed an object, each once, oldest first, and the time of the log's last event. */
 function readChanges(file: Uint8Array) {
   // `oc adm node-logs` puts the node's name before each line.
   const text = readText(file).replace(/^[\w.-]{1,253} (?=\{")/gm, '');
   const changes = new Map<string, ReturnType<typeof summarise>>();
   let isEmpty = true;
+  let endsAt = 0;
   for (const { value, line } of parseJsonValues(text, { unwrapArrays: true })) {
     isEmpty = false;
     for (const item of textAt(value, 'kind') === 'EventList' ? listAt(value, 'items') : [value]) {
       const event = expectShape(auditEvent, item, 'a Kubernetes audit event', { line });
+      endsAt = Math.max(endsAt, Date.parse(event.stageTimestamp));
       if (tookEffect(event)) changes.set(event.auditID, summarise(event));
     }
   }
   if (isEmpty) throw emptyFile();
-  return [...changes.values()].filter((change) => change !== undefined).sort((a, b) => a.order - b.order);
+  const named = [...changes.values()].filter((change) => change !== undefined);
+  return { changes: named.sort((a, b) => a.order - b.order), endsAt };
 }
 
 /** Compares each version with the last, as the watcher does, but takes the actor and the time from the request. */
-function replay(changes: ReturnType<typeof readChanges>) {
+function replay(changes: ReturnType<typeof readChanges>['changes']) {
   const tracker = new FieldTracker(new ClusterView(Date.now), () => 0);
   const discovery = new Discovery(() => 0);
   const autoscalers = new Autoscalers();
@@ -136,8 +140,8 @@ export const kubernetesAudit: Format<'controller'> = {
   name: 'kubernetes-audit',
   kind: 'controller',
   description: "An API server's audit log, at level Request or RequestResponse",
-  read(file) {
-    const changes = readChanges(file);
+  read(file, { observedAt }) {
+    const { changes, endsAt } = readChanges(file);
     const { writes, unread, sharedTargets } = replay(changes);
     const ofMainKinds = changes.filter(({ resource, verb }) => verb !== 'delete' && MAIN_KINDS.test(resource));
     const hasValues = (ofMainKinds.length > 0 ? ofMainKinds : changes).some(({ body }) => body);
@@ -148,6 +152,9 @@ export const kubernetesAudit: Format<'controller'> = {
     }
     const written = new Set(writes.map(({ resource }) => resource));
     const gaps = unread.filter(({ resource }) => resource && (written.has(resource) || MAIN_KINDS.test(resource)));
-    return { kind: 'controller', fromFile: true, writes, sharedTargets, gaps: gaps.slice(-KEPT_GAPS) };
+    // Rounds count back from the report's time, except on a boot image. Dated today, an old log would have none.
+    const isOld = endsAt < Date.parse(observedAt) - HOUR_MS && writes.some(({ field }) => field !== BOOT_IMAGE);
+    const dated = isOld && { observedAt: new Date(endsAt).toISOString() };
+    return { kind: 'controller', fromFile: true, ...dated, writes, sharedTargets, gaps: gaps.slice(-KEPT_GAPS) };
   },
 };

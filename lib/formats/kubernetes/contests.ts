@@ -9,6 +9,8 @@ const WRITES_PER_FIELD = 10;
 const RETURNS_BY_ONE_ACTOR = 3;
 /** A controller that loses a field puts it back about this soon. */
 const RESTORED_WITHIN_MS = 10_000;
+/** A person who replaces another's value this much later is not undoing it. */
+const SWITCHED_AFTER_MS = 15 * MINUTE_MS;
 
 /** A watcher runs for months. It forgets the fields that have been still for longest, contested ones last. */
 const LIVE = { heldWrites: 30_000, contestedFields: 5000, sendsAllForMs: 10 * MINUTE_MS };
@@ -29,14 +31,29 @@ interface Trail {
 
 const timeOf = ({ at }: ControllerWrite) => Date.parse(at);
 const byAutoscaler = (write: ControllerWrite) => isAutoscaler(kindOfActor(write.actor, [write]));
+const byPerson = (write: ControllerWrite) => kindOfActor(write.actor, [write]) === 'person';
 
-/** Whether the write repeats its actor's last, after another actor's. */
+/** People and their scheduled scripts switch a field on purpose: from blue to green, or to zero for a while. */
+function isSwitch(turn: ControllerWrite[]): boolean {
+  const made = turn.filter((write) => !byAutoscaler(write));
+  const times = made.map(timeOf);
+  const isUnhurried = times.every((at, index) => at - (times[index - 1] ?? -Infinity) > SWITCHED_AFTER_MS);
+  return made.length > 2 && made.every(byPerson) && isUnhurried;
+}
+
+/** Whether the write repeats its actor's last, after another actor's, and is not ordinary work that looks so. */
 function isRound(earlier: ControllerWrite[], write: ControllerWrite): boolean {
   const start = earlier.findLastIndex(({ actor }) => actor === write.actor);
-  if (earlier[start]?.to !== write.to || start === earlier.length - 1) return false;
-  // KEDA takes a workload to and from zero, and its HPA does the rest. Together they are one autoscaler.
+  const repeated = earlier[start];
+  if (!repeated || repeated.to !== write.to || start === earlier.length - 1) return false;
   const turn = [...earlier.slice(start), write];
-  return !(turn.every(byAutoscaler) && turn.some(({ from, to }) => from === '0' || to === '0'));
+  // An autoscaler often comes to the same count, so only a rival's repeats tell. KEDA takes a workload to and from
+  // zero and its HPA does the rest, which makes them one autoscaler.
+  if (byAutoscaler(write)) return turn.every((each) => byAutoscaler(each) && each.from !== '0' && each.to !== '0');
+  if (!byPerson(write)) return true;
+  if (isSwitch(turn)) return false;
+  // Rollbacks go to the same value, but each from a new release.
+  return repeated.from === write.from || turn.some(byAutoscaler);
 }
 
 function isOscillation(earlier: ControllerWrite[], write: ControllerWrite): boolean {

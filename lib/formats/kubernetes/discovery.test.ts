@@ -42,6 +42,9 @@ describe('what is sent', () => {
   test.each([
     ['metadata.annotations["example.com/note"]', 'private-a', 'private-b'],
     ['spec.args', ['private-a'], ['private-b']],
+    ['metadata.annotations.image', 'private-a', 'private-b'],
+    ['data.image', 'private-a', 'private-b'],
+    ['spec.image', 'me:private-a@registry.example/web', 'me:private-b@registry.example/web'],
     ['spec.image', 'a private text', 'another private text'],
     ['spec.password', 987654321, 987654322],
     ['subjects', [{ name: 'private-a' }], [{ name: 'private-b' }]],
@@ -110,9 +113,65 @@ test.each([
       ['keda', 0],
     ]),
   ],
+  [
+    'a bad day of rollbacks',
+    'spec.image',
+    [2, 3, 4, 5].flatMap((n) => Object.entries({ ci: `v${n}`, 'kubectl-rollout': 'v1' })),
+  ],
+  [
+    'a canary that is woken for each release, beside its autoscaler',
+    'spec.replicas',
+    repeat(5, [
+      ['flagger', 1],
+      [HPA, 2],
+      ['flagger', 0],
+    ]),
+  ],
+  [
+    "a restart's mark",
+    'spec.template.metadata.annotations["kubectl.kubernetes.io/restartedAt"]',
+    [1, 2, 3, 4].flatMap((n) => Object.entries({ 'kubectl-rollout': `t${n}`, helm: '' })),
+  ],
   ['a cordon', 'spec.unschedulable', between(true, false), ['v1', 'Node']],
 ])('%s is not contested', (_, field, steps, type?) => {
   expect(read(turns(field, steps, type))).toMatchObject({ writes: [], states: [] });
+});
+
+test.each([
+  [1, 1],
+  [120, 0],
+])('two people who switch a selector every %i minutes have %i fights', (gap, count) => {
+  const path = ['spec', 'selector', 'slot'];
+  const versions = repeat(5, Object.entries({ 'kubectl-patch': 'blue', 'kubectl-edit': 'green' })).map(
+    ([actor, slot], index) => object(nested(path, slot), [owns(actor, path, { ago: (10 - index) * gap })]),
+  );
+  expect(findingsOf({ writes: read(versions).writes })).toHaveLength(count);
+});
+
+test('two scheduled scripts that take a workload to zero and back are no fight', () => {
+  const path = ['spec', 'replicas'];
+  const versions = repeat(4, Object.entries({ 'kubectl-down': 0, 'kubectl-up': 2, [HPA]: 3 })).map(
+    ([actor, count], index) => object(nested(path, count), [owns(actor, path, { ago: (12 - index) * 60 })]),
+  );
+  expect(read(versions).writes).toEqual([]);
+});
+
+test("a script that keeps applying a count is found, whatever the autoscaler's counts", () => {
+  const steps = [3, 4, 5, 6].flatMap((count) => Object.entries({ [HPA]: count, 'kubectl-client-side-apply': 2 }));
+  expect(findingsOf(read(turns('spec.replicas', steps)))).toMatchObject([{ evidence: { rounds: 4 } }]);
+});
+
+test.each([
+  ['named items', [{ name: 'A' }, { name: 'B' }]],
+  ['plain items', ['get', 'list']],
+])("the order of %s is a fight only if it is each write's whole purpose", (_, items) => {
+  const versions = (release) =>
+    turns(
+      'spec',
+      between(items, items.toReversed()).map(([actor, list], at) => [actor, { list, release: release(at) }]),
+    );
+  expect(read(versions((at) => at)).writes).toEqual([]);
+  expect(findingsOf(read(versions(() => 1)))).toMatchObject([{ facet: 'spec.list' }]);
 });
 
 test('objects that follow one another under one name do not add up to a fight', () => {
@@ -257,6 +316,17 @@ describe('an audit log of 40 alternating webhook updates', () => {
     ]);
     expect(remediation).toContain('`deployer` is Helm');
     expect(JSON.stringify(report)).not.toContain('private');
+  });
+
+  test('is judged as of its end, however long ago that was', () => {
+    const DAY = 1440;
+    const old = log((value) => ({ responseObject: hook(value) })).map((event, index) => ({
+      ...event,
+      stageTimestamp: minutesAgo(4 * DAY - index),
+    }));
+    expect(findingsOf(imported(kubernetesAudit, old))).toMatchObject([{ severity: 'critical' }]);
+    const later = { ...old[0], auditID: 'later', verb: 'get', stageTimestamp: minutesAgo(2 * DAY) };
+    expect(findingsOf(imported(kubernetesAudit, [...old, later]))).toEqual([]);
   });
 
   test('has nothing to say of Secrets, or of fields that only one version of an API has', () => {

@@ -23,6 +23,8 @@ const ANNOTATIONS = [
   /heartbeat|[/.-]leader$|^leader$|renew-?time/i,
   // Requests that one actor makes and another clears.
   /^argocd\.argoproj\.io\/(refresh|hydrate)$|^machineconfiguration\.openshift\.io\//,
+  // A restart's mark, which the next release drops.
+  /^kubectl\.kubernetes\.io\/restartedAt$/,
 ];
 
 /** By kind, fields that one actor sets and another clears in the course of their work. */
@@ -32,7 +34,7 @@ const HANDED_OVER = new Map([
 ]);
 
 export function isLookAlike(kind: string, path: Path, field: string): boolean {
-  const [first, second, name] = path;
-  if (first === 'metadata' && second === 'annotations') return ANNOTATIONS.some((each) => each.test(String(name)));
+  const [holder, map, name] = path.slice(-3);
+  if (holder === 'metadata' && map === 'annotations') return ANNOTATIONS.some((each) => each.test(String(name)));
   return HANDED_OVER.get(kind)?.test(field) ?? false;
 }

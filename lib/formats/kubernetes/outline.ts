@@ -15,11 +15,22 @@ const ITEM_KEYS = ['name', 'mountPath', 'containerPort', 'port'];
 const WHOLE = new Set(['openAPIV3Schema', 'subjects']);
 /** Each key of these is a field of its own, even when the whole map comes or goes. */
 const MAPS = new Set(['metadata', 'labels', 'annotations', 'data']);
-const IMAGE = /^\w[\w.:/@-]{0,255}$/;
+/** These hold any text under any key, so a key called `image` proves nothing. */
+const FREE_TEXT = new Set(['labels', 'annotations', 'data', 'binaryData', 'stringData']);
+/** `@` comes only before a digest, which leaves out `user:password@host`. */
+const IMAGE = /^\w[\w.:/-]{0,255}(@sha\d{3}:[\da-f]{1,128})?$/;
+const DIGEST_LENGTH = 9;
 const MAX_DEPTH = 16;
 const MAX_NAME_LENGTH = 200;
 
-const digest = (value: unknown) => `#${hash('sha256', asText(value) ?? '', 'base64url').slice(0, 8)}`;
+const digest = (value: unknown) => `#${hash('sha256', asText(value) ?? '', 'base64url')}`.slice(0, DIGEST_LENGTH);
+
+/** The digest of a list's items in any order, and then of their order if they are not sorted. */
+function digestOfList(items: unknown[]) {
+  const texts = items.map((item) => asText(item) ?? '');
+  const sorted = texts.toSorted();
+  return digest(sorted) + (sorted.every((text, index) => text === texts[index]) ? '' : digest(texts).slice(1, 5));
+}
 
 const isItemId = (id: unknown) => typeof id === 'number' || (typeof id === 'string' && id.length <= 100);
 
@@ -33,22 +44,25 @@ export const itemKeyOf = (...lists: unknown[][]) =>
   );
 
 /** Undefined for null and for an empty list or struct, which Kubernetes treats as absent. */
-function outline(value: unknown, name: string, depth: number): unknown {
+function outline(value: unknown, name: string, depth: number, isFreeText: boolean): unknown {
   if (value === null || value === undefined) return undefined;
-  if (typeof value === 'string') return name === 'image' && IMAGE.test(value) ? value : digest(value);
+  if (typeof value === 'string') return name === 'image' && !isFreeText && IMAGE.test(value) ? value : digest(value);
   if (typeof value !== 'object') return value;
   if (Object.keys(value).length === 0) return undefined;
-  if (depth > MAX_DEPTH || WHOLE.has(name)) return digest(value);
+  const isWhole = depth > MAX_DEPTH || WHOLE.has(name);
   if (Array.isArray(value)) {
-    if (!itemKeyOf(value)) return digest(value);
-    return value.map((item: object) => outlineOfStruct(item, depth + 1, ITEM_KEYS));
+    if (isWhole || !itemKeyOf(value)) return digestOfList(value);
+    return value.map((item: object) => outlineOfStruct(item, depth + 1, isFreeText, ITEM_KEYS));
   }
-  return outlineOfStruct(value, depth);
+  return isWhole ? digest(value) : outlineOfStruct(value, depth, isFreeText || FREE_TEXT.has(name));
 }
 
-function outlineOfStruct(struct: object, depth: number, readable: string[] = []) {
+function outlineOfStruct(struct: object, depth: number, isFreeText = false, readable: string[] = []) {
   const parts = Object.entries(struct)
-    .map(([name, part]) => [name, readable.includes(name) && isItemId(part) ? part : outline(part, name, depth + 1)])
+    .map(([name, part]) => [
+      name,
+      readable.includes(name) && isItemId(part) ? part : outline(part, name, depth + 1, isFreeText),
+    ])
     .filter(([, part]) => part !== undefined);
   return parts.length > 0 ? (Object.fromEntries(parts) as object) : undefined;
 }
@@ -102,7 +116,21 @@ function smallestChanges(change: Change): Change[] {
   return [...named.flatMap(smallestChanges), ...(isAlsoWhole ? [change] : [])];
 }
 
-export const changesBetween = (before: object, after: object) => smallestChanges({ path: [], before, after });
+function isReordering({ before, after }: Change): boolean {
+  const itemsOf = (part: unknown) => {
+    if (Array.isArray(part)) return digestOfList(part).slice(0, DIGEST_LENGTH);
+    return typeof part === 'string' && part.startsWith('#') ? part.slice(0, DIGEST_LENGTH) : undefined;
+  };
+  const items = itemsOf(before);
+  return items !== undefined && items === itemsOf(after);
+}
+
+/** Tools order lists in their own ways as they write other things, so a new order counts only if it is all there is. */
+export function changesBetween(before: object, after: object): Change[] {
+  const changes = smallestChanges({ path: [], before, after });
+  const meant = changes.filter((change) => !isReordering(change));
+  return meant.length > 0 ? meant : changes;
+}
 
 /** What is sent for a part of an outline: a number, a boolean or an image as it is, and otherwise a short digest. */
 export function shownValue(field: string, path: Path, part: unknown): string | null {
