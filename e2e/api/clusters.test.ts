@@ -120,6 +120,15 @@ test('every cluster and machine set is listed, filtered, paged, exported and mea
   expect([(await gate('skewed')).pass, (await gate('healthy')).pass]).toEqual([false, true]);
 });
 
+test('one report of an old image raises no finding, but passes no gate', async () => {
+  const { send, report, get, gate } = fleet();
+  await send(report('x', 5, { states: [set('a', 'ami-old')] }));
+  expect((await get('/findings')).items).toEqual([]);
+  expect((await gate('x')).reasons).toMatchObject([{ message: expect.stringContaining('is off its target') }]);
+  await send(report('x', 1, { states: [set('a', 'ami-new')] }));
+  expect((await gate('x')).pass).toBe(true);
+});
+
 test('a deleted machine set and a retired cluster leave the lists, and an erased value stays erased', async () => {
   const { send, report, get, names, client, scope } = fleet();
   const states = [set('a', 'ami-private'), set('b', 'ami-new')];

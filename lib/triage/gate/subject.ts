@@ -2,6 +2,7 @@
 import { inState } from '@/lib/allowlist/list';
 import { plural } from '@/lib/base/text/wording';
 import { CLOCK_CHECK } from '@/lib/checks/clock';
+import { OFF_TARGET } from '@/lib/checks/controller';
 import type { Match } from '@/lib/contract/allowlist';
 import type { GateAnswer, GateQuery, GateReason } from '@/lib/contract/gate';
 import { compileRunMatch, describeMatch } from '@/lib/contract/match';
@@ -86,17 +87,31 @@ const missingParts = ({ key, scope, tracking }: Subject) =>
     ),
   );
 
+/** The states in which a boot image is not known to be right, though it may have no finding. */
+const UNJUDGED = {
+  unknown: (key: string, sets: string) =>
+    `The reports on ${key} do not show whether the boot image of ${sets} is right. ` +
+    'Include the ConfigMap coreos-bootimages and the MachineConfiguration.',
+  'off-target': (key: string, sets: string) =>
+    `In the last report on ${key}, the boot image of ${sets} is off its target. ` +
+    'Report again once the controller has had time to update it.',
+};
+
 async function unjudgedImages(work: Work, { id, key, scope }: Subject): Promise<GateReason[]> {
-  const count = await countRows(
-    work.tx,
-    sql`FROM (${withListed(work, { subject: key })} SELECT * FROM listed) listed
-      WHERE id = ${id} AND ${matching({ state: ['unknown'], field: BOOT_IMAGE })}`,
-  );
-  if (count === 0) return [];
-  const message =
-    `The reports on ${key} do not show whether the boot image of ${plural(count, 'machine set')} is right. ` +
-    'Include the ConfigMap coreos-bootimages and the MachineConfiguration.';
-  return [notRun(message, `/clusters/machine-sets?${new URLSearchParams({ subject: key, scope, state: 'unknown' })}`)];
+  const reasons: GateReason[] = [];
+  for (const state of ['unknown', 'off-target'] as const) {
+    // A finding speaks for itself, and may be allowlisted.
+    const count = await countRows(
+      work.tx,
+      sql`FROM (${withListed(work, { subject: key })} SELECT * FROM listed) listed
+        WHERE id = ${id} AND ${matching({ state: [state], field: BOOT_IMAGE })} AND NOT EXISTS (
+          SELECT FROM findings f WHERE f.subject_id = listed.id AND f.resolution IS NULL
+            AND f.check_id = ${OFF_TARGET} AND f.key = listed.resource || '#' || listed.field)`,
+    );
+    const page = `/clusters/machine-sets?${new URLSearchParams({ subject: key, scope, state })}`;
+    if (count > 0) reasons.push(notRun(UNJUDGED[state](key, plural(count, 'machine set')), page));
+  }
+  return reasons;
 }
 
 /** The stale entries that once covered a finding of the subject, for a check that it still runs. */
