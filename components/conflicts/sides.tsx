@@ -12,7 +12,7 @@ const CELL =
   'pr-3 pb-2 align-top wrap-anywhere whitespace-pre-line max-sm:block max-sm:before:font-semibold max-sm:before:content-[attr(data-side)]';
 
 export const Sides = ({ sides }: { sides: Side[] }) => (
-  <table aria-label="Both changes" className="w-full table-fixed text-left text-ink">
+  <table aria-label="Both changes" className="w-full text-left text-ink sm:table-fixed">
     <thead className="max-sm:hidden">
       <tr>
         <th className="pb-1 font-semibold">Theirs</th>
@@ -26,7 +26,7 @@ export const Sides = ({ sides }: { sides: Side[] }) => (
             <bdi>{name}</bdi>
           </th>
         </tr>
-        <tr>
+        <tr className="max-sm:block">
           {Object.entries({ Theirs: theirs, Yours: mine }).map(([side, value]) => (
             <td key={side} data-side={`${side}: `} className={CELL}>
               <bdi>{value}</bdi>

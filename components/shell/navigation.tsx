@@ -1,5 +1,6 @@
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
+import { useEffect, useRef } from 'react';
 import { useSummary } from '@/components/api/fleet';
 import { formatCount } from '@/lib/base/text/wording';
 import { useMay } from './permissions';
@@ -14,14 +15,20 @@ function scrollIntoRow(link: HTMLAnchorElement | null) {
 function SectionLink({ path, otherPaths, label, icon: Icon, needs = 'read', count }: Section) {
   const pathname = usePathname();
   const { data: summary } = useSummary();
+  const current = pathname === path || pathname.startsWith(`${path}/`) || otherPaths?.includes(pathname);
+  const link = useRef<HTMLAnchorElement>(null);
+  // The counts come later, and push the later sections along the row.
+  const hasCounts = summary !== undefined;
+  useEffect(() => {
+    if (current) scrollIntoRow(link.current);
+  }, [current, hasCounts]);
   if (!useMay(needs)) return null;
 
-  const current = pathname === path || pathname.startsWith(`${path}/`) || otherPaths?.includes(pathname);
   const number = summary && count ? count.of(summary) : 0;
   return (
     <Link
       href={path}
-      ref={current ? scrollIntoRow : undefined}
+      ref={link}
       aria-current={current ? 'page' : undefined}
       className="relative flex h-8 shrink-0 items-center gap-1.5 lg:gap-2.5 rounded-md px-2.5 font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:bg-subtle aria-[current]:text-ink"
     >

@@ -39,24 +39,42 @@ test('a lost answer or a double click makes a change once', async ({ page, api, 
   expect(await events('unacknowledged')).toEqual([]);
 });
 
-test('a rotation cannot be cancelled half way, and its secret outlasts a lost answer', async ({ page, api, scope }) => {
+test('a rotation cannot be cancelled half way, and its secret outlasts a lost answer, Back and a reload', async ({
+  page,
+  api,
+  scope,
+}) => {
   const { id } = await api.request('POST', '/tokens', { body: { name: scope, role: 'viewer' } });
   const dialog = page.getByRole('dialog');
   let letThrough;
   const held = new Promise((resolve) => (letThrough = resolve));
-  await page.goto('/settings');
+  async function expectAskedBeforeReload() {
+    const asked = page.waitForEvent('dialog');
+    await page.evaluate(() => void setTimeout(() => location.reload()));
+    expect((await asked).type()).toBe('beforeunload');
+    await (await asked).dismiss();
+  }
+  await page.goto('/audit');
+  await page.getByRole('link', { name: 'Settings' }).click();
   await page.route('**/rotate', (route) => held.then(() => route.continue()));
   await loseAnswers(page, '**/rotate', 1);
   await page.getByRole('row').filter({ hasText: scope }).getByRole('button', { name: 'Rotate' }).click();
   await button(page, 'Rotate token').click();
   await expect(button(page, 'Cancel')).toBeDisabled();
   await press(page, 'Escape');
+  await expectAskedBeforeReload();
+  await page.goBack();
+  await expect(page.getByRole('heading', { name: 'Audit log' })).toBeVisible();
   letThrough();
   await expect(dialog).toContainText('Copy your token now');
+  await expectAskedBeforeReload();
   await press(page, 'Escape');
   const headers = { authorization: `Bearer ${await dialog.locator('pre').first().textContent()}` };
   expect((await page.request.get('/api/v1/me', { headers })).status()).toBe(200);
   expect((await api.request('GET', '/audit', { query: { target: id, action: 'token.rotate' } })).total).toBe(1);
+  await button(page, 'Done').click();
+  page.on('dialog', (asked) => asked.dismiss());
+  await page.reload();
 });
 
 test('what was typed outlasts Esc and an ended session, until Cancel', async ({ page, api, send, server, scope }) => {

@@ -102,6 +102,35 @@ test('shortcuts work after a filter menu, whose whole text shows on a phone', as
   }
 });
 
+test('on a phone, the current section is in view and the audit log breaks a name at its dots', async ({
+  page,
+  api,
+  send,
+  scope,
+}) => {
+  await send(...faultIn(scope, 'one'));
+  await api.request('POST', '/tokens', { body: { name: scope, role: 'ingest', binding: { labels: { scope } } } });
+  await page.setViewportSize({ width: 360, height: 800 });
+  await page.goto('/settings');
+  await expect(page.getByRole('link', { name: /^Issues \d/ })).toBeAttached();
+  await expect(page.getByRole('link', { name: 'Settings' })).toBeInViewport({ ratio: 0.95 });
+
+  await page.goto('/audit?action=token.create');
+  const linesOfParts = await page
+    .getByText('binding.labels.scope')
+    .first()
+    .evaluate((name) =>
+      [...name.childNodes]
+        .filter((part) => part instanceof Text)
+        .map((part) => {
+          const range = new Range();
+          range.selectNode(part);
+          return range.getClientRects().length;
+        }),
+    );
+  expect(linesOfParts).toEqual([1, 1, 1]);
+});
+
 test("a scan's count opens the findings of that run alone", async ({ page, send, scope }) => {
   const run = (os: string, keys: string[]) => ({ ...orphanPins(scope, keys), labels: { scope, os } });
   await send(run('linux', ['old']), run('mac', ['new']));

@@ -1,6 +1,8 @@
 import { useState } from 'react';
 import { fieldError } from '@/components/api/http';
 import { useChangePreview, useChangeUser, useCreateResetLink, useInvite } from '@/components/api/people';
+import { showSecret } from '@/components/shell/secrets';
+import { Breakable } from '@/components/ui/breakable';
 import { CodeBlock } from '@/components/ui/code';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { DialogForm } from '@/components/ui/dialog-form';
@@ -10,7 +12,6 @@ import { Notice } from '@/components/ui/notice';
 import { exactTime } from '@/components/ui/time';
 import type { OneTimeLink, User, UserRole } from '@/lib/contract/people';
 import { EffectsOnTokens } from '../tokens/token-effects';
-import { Email } from './email';
 import { RoleField } from './role-field';
 
 export interface UserDialogProps {
@@ -20,7 +21,7 @@ export interface UserDialogProps {
 
 const Who = ({ email }: { email: string }) => (
   <span className="font-medium text-ink">
-    <Email address={email} />
+    <Breakable text={email} />
   </span>
 );
 
@@ -42,7 +43,6 @@ function LinkDialog({ link, email, onClose }: { link: OneTimeLink; email: string
 export function InviteDialog({ onClose }: { onClose: () => void }) {
   const [role, setRole] = useState<UserRole>('viewer');
   const invite = useInvite();
-  if (invite.data) return <LinkDialog link={invite.data} email={invite.data.email} onClose={onClose} />;
   return (
     <Dialog
       title="Invite someone"
@@ -53,7 +53,11 @@ export function InviteDialog({ onClose }: { onClose: () => void }) {
         isPending={invite.isPending}
         problem={invite.error?.message}
         action="Create link"
-        onSubmit={(form) => invite.mutate({ email: formText(form, 'email'), role })}
+        onSubmit={(form) =>
+          showSecret(invite.mutateAsync({ email: formText(form, 'email'), role }), onClose, (link, close) => (
+            <LinkDialog link={link} email={link.email} onClose={close} />
+          ))
+        }
       >
         <Field label="E-mail address" error={fieldError(invite.error, 'email')}>
           {(control) => <Input {...control} name="email" type="email" required autoComplete="off" />}
@@ -93,7 +97,6 @@ export function RoleDialog({ user, onClose }: UserDialogProps) {
 
 export function ResetDialog({ user, onClose }: UserDialogProps) {
   const create = useCreateResetLink(user);
-  if (create.data) return <LinkDialog link={create.data} email={user.email} onClose={onClose} />;
   const description = (
     <>
       You get a link with which <Who email={user.email} /> chooses a new one. Nothing changes until they use it.
@@ -105,7 +108,11 @@ export function ResetDialog({ user, onClose }: UserDialogProps) {
         isPending={create.isPending}
         problem={create.error?.message}
         action="Create link"
-        onSubmit={() => create.mutate()}
+        onSubmit={() =>
+          showSecret(create.mutateAsync(), onClose, (link, close) => (
+            <LinkDialog link={link} email={user.email} onClose={close} />
+          ))
+        }
       >
         {!user.signInWith.includes('password') && (
           <Notice tone="warning">

@@ -2,6 +2,7 @@ import { MailOpen } from 'lucide-react';
 import { toast } from 'sonner';
 import { useInvitations, useWithdrawInvitation } from '@/components/api/people';
 import { Badge } from '@/components/ui/badge';
+import { Breakable } from '@/components/ui/breakable';
 import { Button } from '@/components/ui/button';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { EmptyState } from '@/components/ui/empty-state';
@@ -9,7 +10,6 @@ import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { RelativeTime, useNow } from '@/components/ui/time';
 import type { Invitation } from '@/lib/contract/people';
-import { Email } from './email';
 
 function Expiry({ at }: { at: string }) {
   const isPast = Date.parse(at) <= useNow();
@@ -47,7 +47,7 @@ const COLUMNS: Column<Invitation>[] = [
     cell: ({ row }) => (
       <>
         <span className="font-medium">
-          <Email address={row.original.email} />
+          <Breakable text={row.original.email} />
         </span>
         <Expiry at={row.original.expiresAt} />
         <div className="mt-1.5 flex items-center justify-between lg:hidden">
@@ -63,7 +63,7 @@ const COLUMNS: Column<Invitation>[] = [
   {
     header: 'Invited by',
     className: 'w-80 wrap-anywhere text-muted max-xl:hidden',
-    cell: ({ row }) => <Email address={row.original.createdBy} />,
+    cell: ({ row }) => <Breakable text={row.original.createdBy} />,
   },
   {
     id: 'actions',

@@ -3,6 +3,7 @@ import { useState, type ComponentType } from 'react';
 import { useMe } from '@/components/api/account';
 import { useUsers } from '@/components/api/people';
 import { Badge } from '@/components/ui/badge';
+import { Breakable } from '@/components/ui/breakable';
 import { Button } from '@/components/ui/button';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { EmptyState } from '@/components/ui/empty-state';
@@ -11,7 +12,6 @@ import { Panel } from '@/components/ui/panel';
 import { RelativeTime } from '@/components/ui/time';
 import type { User } from '@/lib/contract/people';
 import { AccessDialog, InviteDialog, ResetDialog, RoleDialog, type UserDialogProps } from './dialogs';
-import { Email } from './email';
 
 const WAYS = { password: 'Password', oidc: 'Single sign-on' };
 
@@ -66,7 +66,7 @@ const COLUMNS: Column<User>[] = [
       <>
         <bdi className="font-medium">{user.name}</bdi>
         <span className="block text-xs text-muted">
-          <Email address={user.email} />
+          <Breakable text={user.email} />
         </span>
         <div className="mt-1.5 flex flex-col gap-1.5 lg:hidden">
           <Standing user={user} />

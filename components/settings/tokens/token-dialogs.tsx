@@ -3,6 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import { fieldError } from '@/components/api/http';
 import { createToken, useDependents, useEndOverlap, useRevokeToken, useTakeOverToken } from '@/components/api/tokens';
 import { curl, exampleCommand } from '@/components/shell/first-report/examples';
+import { showSecret } from '@/components/shell/secrets';
 import { CodeBlock } from '@/components/ui/code';
 import { fromLocalInput } from '@/components/ui/deadline-field';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
@@ -32,7 +33,7 @@ function trialOf({ token, role, binding }: CreatedToken): [string, string] {
   ];
 }
 
-export function NewToken({ created, onClose }: { created: CreatedToken; onClose: () => void }) {
+function NewToken({ created, onClose }: { created: CreatedToken; onClose: () => void }) {
   const [effect, command] = trialOf(created);
   return (
     <Dialog wide showsSecret title="Copy your token now" description="It cannot be shown again." onClose={onClose}>
@@ -46,10 +47,13 @@ export function NewToken({ created, onClose }: { created: CreatedToken; onClose:
   );
 }
 
+export const showToken = (change: Promise<CreatedToken>, closeForm: () => void) =>
+  showSecret(change, closeForm, (created, close) => <NewToken created={created} onClose={close} />);
+
 export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
   const [role, setRole] = useState<Role>('ingest');
   const [expiry, setExpiry] = useState('');
-  const { mutate, data, error, isPending } = useMutation({
+  const { mutateAsync, error, isPending } = useMutation({
     mutationFn: (form: HTMLFormElement) =>
       createToken({
         name: formText(form, 'name'),
@@ -59,14 +63,18 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
       }),
     gcTime: 0,
   });
-  if (data) return <NewToken created={data} onClose={onClose} />;
   return (
     <Dialog
       title="New token"
       description="Give each sender its own, so that one can be revoked alone."
       onClose={onClose}
     >
-      <DialogForm action="Create token" isPending={isPending} problem={error?.message} onSubmit={mutate}>
+      <DialogForm
+        action="Create token"
+        isPending={isPending}
+        problem={error?.message}
+        onSubmit={(form) => showToken(mutateAsync(form), onClose)}
+      >
         <Field label="Name" error={fieldError(error, 'name')}>
           {(control) => (
             <Input {...control} name="name" required maxLength={100} autoComplete="off" placeholder="prod-nodes" />

@@ -7,7 +7,7 @@ import { Field, Select } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
 import { DAY_SECONDS, HOUR_MS } from '@/lib/base/time';
 import type { Token } from '@/lib/contract/access';
-import { NewToken } from './token-dialogs';
+import { showToken } from './token-dialogs';
 import { EffectsOnTokens } from './token-effects';
 import { ExpiryField } from './token-fields';
 
@@ -32,10 +32,9 @@ export function RotateTokenDialog({ onClose, ...opened }: RotateTokenDialogProps
   // A retry after a lost answer must be the same request, though the token may by then show that rotation.
   const [{ token, isOverlapping }] = useState(opened);
   const [expiry, setExpiry] = useState(() => sameLifetimeAgain(token));
-  const { mutate, data, error, isPending } = useRotateToken(token);
+  const { mutateAsync, error, isPending } = useRotateToken(token);
   const [chosen, setChosen] = useState(7 * DAY_SECONDS);
   const preview = useDependents(token.id);
-  if (data) return <NewToken created={data} onClose={onClose} />;
   const stopsNow = isOverlapping || token.suspension !== null;
   const overlapSeconds = stopsNow ? 0 : chosen;
   const description = (
@@ -50,7 +49,7 @@ export function RotateTokenDialog({ onClose, ...opened }: RotateTokenDialogProps
         danger={isOverlapping}
         isPending={isPending || (overlapSeconds === 0 && preview.isPending)}
         problem={error?.message}
-        onSubmit={() => mutate({ overlapSeconds, expiresAt: fromLocalInput(expiry) })}
+        onSubmit={() => showToken(mutateAsync({ overlapSeconds, expiresAt: fromLocalInput(expiry) }), onClose)}
       >
         {isOverlapping && (
           <Notice tone="warning">
