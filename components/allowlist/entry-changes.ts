@@ -17,7 +17,7 @@ const inputOf = ({ match, reason, owner, link, expiresAt }: Entry): EntryInput =
   expiresAt,
 });
 
-const named = ({ reason }: Entry) => `the allowlist entry “${clip(reason, 60)}”`;
+const named = ({ reason }: Entry) => `the allowlist entry “${clip(reason.replace(/\.$/, ''), 60)}”`;
 
 const covering = ({ matches }: Entry) => `Saved. The entry covers ${plural(matches, 'open finding')}.`;
 

@@ -64,7 +64,7 @@ const COLUMNS: Column<Entry>[] = [
     cell: ({ row: { original } }) => (
       <CountLink
         count={original.matches}
-        of="open findings"
+        of={original.matches === 1 ? 'open finding' : 'open findings'}
         href={href('/findings', { entry: original.id, state: 'open' })}
       />
     ),

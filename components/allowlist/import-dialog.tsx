@@ -5,11 +5,13 @@ import { sendAllowlistFile, useSources } from '@/components/api/allowlist';
 import { fieldError, hasStatus } from '@/components/api/http';
 import { Button } from '@/components/ui/button';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { RestoredNotice } from '@/components/ui/dialog-form';
 import { Field, FileInput, TextArea } from '@/components/ui/field';
 import { Form } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { Segmented } from '@/components/ui/segmented';
 import { SuggestInput } from '@/components/ui/suggest-input';
+import { useDraft } from '@/components/ui/use-draft';
 import {
   allowlistTooLarge,
   type FileDiff,
@@ -62,7 +64,10 @@ const compareAgain = async ({ bytes, query, diff: earlier }: Comparison): Promis
 });
 
 export function ImportDialog({ onClose }: { onClose: () => void }) {
-  const [form, setForm] = useState<Form>({ way: 'file', pasted: '', source: '', subject: '', adopt: false });
+  const draft = useDraft<Form>('import', () => ({ way: 'file', pasted: '', source: '', subject: '', adopt: false }));
+  // A chosen file cannot be kept in a draft.
+  const [file, setFile] = useState<File>();
+  const form = { ...draft.value, file };
   const sources = useSources();
   const comparison = useMutation({
     mutationFn: (from: Form | Comparison) => ('diff' in from ? compareAgain(from) : compare(from)),
@@ -73,11 +78,14 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
     onError: (error, compared) => hasStatus(error, 409) && comparison.mutate(compared),
     onSuccess(diff) {
       toast(`Applied: ${countsOf(diff)}.`);
+      draft.discard();
       onClose();
     },
   });
   function change(changes: Partial<Form>) {
-    setForm({ ...form, ...changes });
+    const { file, ...typed } = { ...form, ...changes };
+    setFile(file);
+    draft.set(typed);
     comparison.reset();
     application.reset();
   }
@@ -95,6 +103,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <Form onSubmit={() => comparison.mutate(form)}>
+        <RestoredNotice draft={draft} />
         <div>
           <Segmented
             label="Where the file is"
@@ -165,7 +174,7 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
         )}
         {compared && <FileDiffView diff={compared.diff} earlier={compared.earlier} />}
         {error && <Notice tone="critical">{error.message}</Notice>}
-        <DialogActions>
+        <DialogActions onDismiss={draft.discard}>
           <Button type="submit" variant={compared ? 'secondary' : 'primary'} disabled={comparison.isPending}>
             Show changes
           </Button>

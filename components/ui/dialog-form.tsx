@@ -15,10 +15,13 @@ interface DialogFormProps extends Pick<FormProps, 'onSubmit' | 'children'> {
   draft?: KeptDraft;
 }
 
+export const RestoredNotice = ({ draft }: { draft?: KeptDraft }) =>
+  draft?.isRestored && <Notice>This is what you typed earlier and did not save. Cancel discards it.</Notice>;
+
 /** The body of a dialog that does one thing: its fields, if any, then a refusal and the buttons. */
 export const DialogForm = ({ action, danger, isPending, problem, draft, onSubmit, children }: DialogFormProps) => (
   <Form onSubmit={(form) => isPending || onSubmit(form)}>
-    {draft?.isRestored && <Notice>This is what you typed earlier and did not save. Cancel discards it.</Notice>}
+    <RestoredNotice draft={draft} />
     {children}
     {problem !== undefined && <Notice tone="critical">{problem}</Notice>}
     <DialogActions onDismiss={draft?.discard}>

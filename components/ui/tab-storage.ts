@@ -16,8 +16,9 @@ export function readKept<Value>(name: string): Value | undefined {
 export function keep(name: string, value: unknown) {
   inMemory.set(name, value);
   try {
-    if (value === undefined) sessionStorage.removeItem(PREFIX + name);
-    else sessionStorage.setItem(PREFIX + name, JSON.stringify(value));
+    // Removed first, so that a value too large to store does not leave an older one to come back after a reload.
+    sessionStorage.removeItem(PREFIX + name);
+    if (value !== undefined) sessionStorage.setItem(PREFIX + name, JSON.stringify(value));
   } catch {
     // It is still in memory.
   }

@@ -51,7 +51,7 @@ test('a file is compared, applied, marked as the source, and exported', async ({
   await expect(dialog.getByRole('button', { name: 'Apply' })).toBeHidden();
 });
 
-test('pasted text gets its error with the line, or its warnings', async ({ page, scope }) => {
+test('pasted text gets its error with the line or its warnings, and outlasts Esc', async ({ page, scope }) => {
   const dialog = page.getByRole('dialog');
   const apply = dialog.getByRole('button', { name: 'Apply' });
   async function compare(text) {
@@ -66,6 +66,11 @@ test('pasted text gets its error with the line, or its warnings', async ({ page,
   await expect(dialog.getByRole('alert')).toContainText(/line 4.*reason/i);
   await expect(apply).toBeHidden();
 
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Import' }).click();
+  await expect(dialog.getByLabel('YAML')).toHaveValue(/drift\.pins/);
+  await expect(dialog.getByLabel('Source')).toHaveValue(scope);
+
   await compare(`- pattern: ${scope}.basic\n  tracker: https://tracker.example/1\n  colour: red\n`);
   await expect(dialog.getByRole('region', { name: 'Changes' })).toContainText(/1 added.*colour/);
   await dialog.getByLabel('Subject').fill(scope);
@@ -73,6 +78,8 @@ test('pasted text gets its error with the line, or its warnings', async ({ page,
   await dialog.getByRole('button', { name: 'Show changes' }).click();
   await apply.click();
   await expect(page.getByRole('row').filter({ hasText: scope })).toContainText(`subject ${scope}`);
+  await page.getByRole('button', { name: 'Import' }).click();
+  await expect(dialog.getByLabel('Source'), 'what was applied is no longer a draft').toHaveValue('');
 });
 
 test("an edited export is applied as previewed, and a colleague's edit meanwhile stops it", async ({

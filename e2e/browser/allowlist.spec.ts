@@ -36,12 +36,12 @@ test('an entry is previewed, created, edited, deleted and brought back', async (
   await dialog.getByRole('button', { name: 'Remove value 1 of region' }).click();
   await dialog.getByRole('button', { name: 'Never' }).click();
   await save();
-  await expect(row).toContainText(/region eastus.*1 open findings.*Never/);
+  await expect(row).toContainText(/region eastus.*1 open finding.*Never/);
 
   await row.getByRole('button', { name: 'Delete' }).click();
   await expect(row).toBeHidden();
   await page.getByRole('button', { name: 'Undo' }).click();
-  await row.getByRole('link', { name: '1 open findings' }).click();
+  await row.getByRole('link', { name: '1 open finding' }).click();
   await expect(page.getByRole('row', { name: /Allowlisted/ })).toHaveText([/eastus/]);
 });
 
