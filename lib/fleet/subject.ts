@@ -198,6 +198,8 @@ export interface SubjectState extends SubjectProfile {
   isNew: boolean;
   /** The reports to keep for its page, packed. They are only ever replaced, so they are not loaded. */
   snapshots?: Map<NodeKind, { packed: string; identifiers?: number[] }>;
+  /** What `basisOf` last gave, since each report asks for it, and so does the save. */
+  basis?: { of: unknown[]; hash: string };
   /** The rest is loaded only for the kinds of report that need it. Values are JSON; null is a deletion. */
   bootLog?: BootLog;
   memory?: Tracked<string | null>;
@@ -215,7 +217,7 @@ export function subjectOf(stored: SubjectProfile, { id, lastSeen, lastArrival, t
   return {
     key, name, labels, regionId, verdict, silent, passing, failing, listedBy, dueAt, retiredAt, retiredAs,
     id, lastSeen, lastArrival, tracking, stored, isNew, findings: new Map(),
-    snapshots: undefined, bootLog: undefined, memory: undefined, cluster: undefined, scanChecks: undefined,
+    snapshots: undefined, basis: undefined, bootLog: undefined, memory: undefined, cluster: undefined, scanChecks: undefined,
   };
 }
 

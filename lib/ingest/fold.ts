@@ -50,11 +50,13 @@ function isCurrent(delivery: Delivery) {
   return at >= (newest?.[report.kind]?.at ?? at) && at >= (inProgress?.[report.kind]?.at ?? at);
 }
 
-const ENVELOPE = new Set(['kind', 'subject', 'observedAt', 'name', 'labels', 'ttlSeconds']);
+const NO_ENVELOPE = Object.fromEntries(
+  ['kind', 'subject', 'observedAt', 'name', 'labels', 'ttlSeconds'].map((name) => [name, undefined]),
+);
 
 /** What it says besides its envelope, as JSON, and a hash of all that it says. A node's leaves out the time. */
 function contentOf(report: Report) {
-  const body = JSON.stringify(Object.fromEntries(Object.entries(report).filter(([name]) => !ENVELOPE.has(name))));
+  const body = JSON.stringify({ ...report, ...NO_ENVELOPE });
   const dated = isFromNode(report) ? [] : [report.observedAt];
   const envelope = JSON.stringify([report.name, report.labels, report.ttlSeconds, ...dated]);
   return { body, digest: hash('sha256', envelope + body, 'base64url').slice(0, 12) };

@@ -24,8 +24,13 @@ export function zoneName(text: string | null | undefined): string | undefined {
 
 /** Nothing if the sources disagree, which `metadata.identity` reports. */
 export function ownZoneOf({ sources }: MetadataReport): string | undefined {
-  const zones = new Set(sources.flatMap(({ zone }) => (zone && zoneName(zone)) || []));
-  return zones.size === 1 ? [...zones][0] : undefined;
+  let own: string | undefined;
+  for (const { zone } of sources) {
+    const name = zone ? zoneName(zone) : undefined;
+    if (name && own && name !== own) return undefined;
+    own ??= name;
+  }
+  return own;
 }
 
 /** `use1-az4`, which only the account can map to a name. */
