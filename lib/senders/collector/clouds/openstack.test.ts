@@ -28,3 +28,15 @@ test('a server of a cell that is down makes the list partial', async () => {
   ];
   expect(await listWith('10.0.0', rows)).toMatchObject({ machines: [{ id: 'b' }], failure: { cause: 'partial' } });
 });
+
+test("nothing else runs until the client's first run has ended", async () => {
+  const events = [];
+  async function run(_command, args) {
+    events.push('began');
+    await new Promise(setImmediate);
+    events.push('ended');
+    return Buffer.from(args.includes('--version') ? 'openstack 7.4.0' : '{}');
+  }
+  await Promise.all([openOpenStack(run, {}), openOpenStack(run, {})]);
+  expect(events.slice(0, 2)).toEqual(['began', 'ended']);
+});

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { plural } from '@/lib/base/text/wording';
 import { optionalText } from '@/lib/formats/inventory/listing';
@@ -25,13 +26,13 @@ async function pagingOption(run: Run) {
   return Number(major) < 6 || (Number(major) === 6 && Number(minor) < 1) ? ['--limit=-1'] : [];
 }
 
+/** The client's first run writes a cache of its plugins with no lock, and two at once can garble it for good. */
+const alone = pLimit(1);
+
 export async function openOpenStack(run: Run, { cloud, region }: Settings<'openstack'>): Promise<Source> {
   const given = options({ 'os-cloud': cloud, 'os-region-name': region });
-  const [paging, shown] = await Promise.all([
-    pagingOption(run),
-    run('openstack', [...given, 'configuration', 'show', '--format=json']),
-  ]);
-  const found = readOutput(shown, configuration);
+  const paging = await alone(pagingOption, run);
+  const found = readOutput(await run('openstack', [...given, 'configuration', 'show', '--format=json']), configuration);
   const place = options({ 'os-cloud': cloud, 'os-region-name': found.region_name });
   return {
     place: [found.cloud === 'envvars' || !found.cloud ? found['auth.project_name'] : found.cloud, found.region_name],
