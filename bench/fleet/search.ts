@@ -12,7 +12,7 @@ import { startProduct, type Defer, type Product } from './product';
 
 /** A whole number of rounds of the regions, so that a copy is in its original's, and wrong if that is. */
 const SENT = 3000;
-const ROUNDS = 40;
+const ROUNDS = 100;
 
 const md5 = (node: number) => hash('md5', String(node));
 const idOf = (node: number) => md5(node).replace(/(.{8})(.{4})(.{3})(.{4})(.{12})./, '$1-$2-4$3-$4-$5');

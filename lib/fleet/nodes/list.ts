@@ -84,11 +84,13 @@ function conditionsOf(query: NodesQuery, labels: Labels, health: NodeHealth): Sq
 /** Newest first. */
 export async function listNodes(services: Services, query: NodesQuery, labels: Labels): Promise<NodePage> {
   const { db, now } = services;
-  const health = nodeHealth(await regionsNow(services));
   const period = periodFilter(query, now);
   const q = query.q?.trim();
-  const found = q ? [await foundBy(db, q, { isExact: query.exact === 'true' })] : [];
-  const where = allOf([...found, period?.where ?? inPresentPlace(query), ...conditionsOf(query, labels, health)]);
+  const [health, found] = await Promise.all([
+    regionsNow(services).then(nodeHealth),
+    q ? foundBy(db, q, { isExact: query.exact === 'true' }) : sql`true`,
+  ]);
+  const where = allOf([found, period?.where ?? inPresentPlace(query), ...conditionsOf(query, labels, health)]);
   const before = readCursor(query.cursor, z.int());
   const beyond = before === undefined ? sql`true` : sql`s.id < ${before}::bigint`;
   // Planned alone: beside what the columns are thought to cost, reading every match would seem as good as stopping early.

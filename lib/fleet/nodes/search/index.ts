@@ -30,21 +30,29 @@ export async function idsKnownAs(db: RawTx, text: string): Promise<Sql | undefin
   return found ?? (short.length > 0 ? idsOf(db, withAnyOf(short, short)) : undefined);
 }
 
+type Having = { isCommon?: boolean; named?: Sql };
+
+/** The ids of those with the text in their id or name, unless they are so many that a scan is quicker. */
+const havingPart = async (db: RawTx, text: string, many?: number): Promise<Having> =>
+  (await isCommonPart(db, text, many))
+    ? { isCommon: true }
+    : { named: await idsOf(db, sql`SELECT subject_id FROM subject_names WHERE ${hasPartByIndex(text)}`) };
+
 /** A condition on `subjects s`: those of `idsKnownAs` and, unless `isExact`, those with the text in their id or name. */
 export async function foundBy(
   db: RawTx,
   text: string,
   { isExact = false, many = undefined as number | undefined } = {},
 ) {
-  const [known, isCommon] = await Promise.all([idsKnownAs(db, text), !isExact && isCommonPart(db, text, many)]);
+  const [known, { isCommon, named }] = await Promise.all([
+    idsKnownAs(db, text),
+    isExact ? Promise.resolve<Having>({}) : havingPart(db, text, many),
+  ]);
   if (isCommon) {
     return known
       ? sql`((SELECT ${hasPart(text)} FROM subject_names WHERE subject_id = s.id) OR s.id IN (SELECT unnest(${known})))`
       : sql`s.id IN (SELECT subject_id FROM subject_names WHERE ${hasPart(text)})`;
   }
-  const named = isExact
-    ? undefined
-    : await idsOf(db, sql`SELECT subject_id FROM subject_names WHERE ${hasPartByIndex(text)}`);
   const ids = known && named ? sql`${known} || ${named}` : (known ?? named);
   // In the pages' order, so that a page stops early. With `= ANY`, a planner may hold every subject against every id.
   return ids ? sql`s.id IN (SELECT DISTINCT unnest(${ids}) ORDER BY 1 DESC)` : sql`false`;
