@@ -1,6 +1,5 @@
 'use client';
 
-import { Search } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useClusterFields, useClusters, useClusterSummary } from '@/components/api/clusters';
@@ -8,8 +7,8 @@ import { PLACE_PARAMS } from '@/components/regions/place-filters';
 import { NothingOpen } from '@/components/shell/first-report/nothing-open';
 import { CsvButton } from '@/components/ui/download-button';
 import { NoMatch } from '@/components/ui/empty-state';
-import { Input } from '@/components/ui/field';
 import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
+import { SearchBox } from '@/components/ui/search-box';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
 import { platformName } from '@/components/ui/place';
@@ -75,20 +74,13 @@ function FleetPage({ filters, setFilters, params, counting, lead, children }: Fl
     <ClustersPage lead={lead} filters={filters} actions={csv}>
       {summary?.choices.scope[0] && <ClusterTotals summary={summary} counting={counting} filters={filters} />}
       <FilterBar>
-        <div className="relative grow basis-full sm:basis-48">
-          <Search size={14} className="absolute top-2.25 left-2.5 text-muted" />
-          <Input
-            type="search"
-            aria-label="Search clusters"
-            placeholder="Cluster, machine set or image"
-            maxLength={600}
-            className="w-full pl-8"
-            value={q ?? ''}
-            onChange={(event) =>
-              void setFilters({ q: event.target.value || null }, { history: q ? 'replace' : 'push' })
-            }
-          />
-        </div>
+        <SearchBox
+          className="grow basis-full sm:basis-48"
+          aria-label="Search clusters"
+          placeholder="Cluster, machine set or image"
+          value={q}
+          onSearch={setFilters}
+        />
         <FilterSelect
           name="State"
           value={state}

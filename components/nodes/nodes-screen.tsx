@@ -1,6 +1,6 @@
 'use client';
 
-import { Archive, Search } from 'lucide-react';
+import { Archive } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import { useState } from 'react';
 import { LABEL_PREFIX, useLabelFilters } from '@/components/api/labels';
@@ -12,8 +12,8 @@ import { Button } from '@/components/ui/button';
 import { changeUrl, clearFromUrl } from '@/components/ui/change-url';
 import { CsvButton } from '@/components/ui/download-button';
 import { NoMatch } from '@/components/ui/empty-state';
-import { Input } from '@/components/ui/field';
 import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
+import { SearchBox } from '@/components/ui/search-box';
 import { Notice } from '@/components/ui/notice';
 import { Page } from '@/components/ui/page';
 import { formatTotal, Paged } from '@/components/ui/paged';
@@ -90,18 +90,13 @@ export function NodesScreen() {
   return (
     <Page title="Nodes" lead="Every node that has reported, or that a cloud has listed." actions={actions}>
       <FilterBar>
-        <div className="relative grow basis-full sm:basis-56">
-          <Search size={14} className="absolute top-2.25 left-2.5 text-muted" />
-          <Input
-            type="search"
-            aria-label="Search nodes"
-            placeholder="Name, id, address or MAC"
-            maxLength={600}
-            className="w-full pl-8"
-            value={q ?? ''}
-            onChange={({ target }) => void setFilters({ q: target.value || null }, { history: q ? 'replace' : 'push' })}
-          />
-        </div>
+        <SearchBox
+          className="grow basis-full sm:basis-56"
+          aria-label="Search nodes"
+          placeholder="Name, id, address or MAC"
+          value={q}
+          onSearch={setFilters}
+        />
         <PlaceFilters value={filters} onChange={(changes) => void setFilters(changes)} />
         <FilterSelect
           name="Verdict"

@@ -1,11 +1,12 @@
-import { ListFilter, Search } from 'lucide-react';
+import { ListFilter } from 'lucide-react';
 import { useState } from 'react';
 import { PlaceFilters } from '@/components/regions/place-filters';
 import { Button } from '@/components/ui/button';
 import { changeUrl } from '@/components/ui/change-url';
-import { Input, Select } from '@/components/ui/field';
+import { Select } from '@/components/ui/field';
 import { FilterBar, FilterChips, FilterSelect } from '@/components/ui/filters';
 import { Kbd } from '@/components/ui/kbd';
+import { SearchBox } from '@/components/ui/search-box';
 import { severities } from '@/components/ui/status';
 import { capitalise } from '@/lib/base/text/wording';
 import type { Area } from '@/lib/contract/findings';
@@ -40,29 +41,24 @@ export function StreamFilters({ url: { filters, setFilters, labels, isFiltered, 
   return (
     <div className="flex flex-col gap-2">
       <div className="flex gap-2 max-sm:flex-wrap">
-        <div className="relative min-w-0 grow max-sm:basis-full">
-          <Search size={14} className="absolute top-2.25 left-2.5 text-muted" />
-          <Input
-            type="search"
-            aria-label="Search issues"
-            aria-keyshortcuts="/"
-            placeholder="Search by title, unit, place, node or address"
-            maxLength={600}
-            className="w-full pl-8"
-            value={q ?? ''}
-            // A search adds one entry to the browser's history, however many keystrokes it took.
-            onChange={({ target }) => void setFilters({ q: target.value || null }, { history: q ? 'replace' : 'push' })}
-            onKeyDown={(event) => {
-              if (event.nativeEvent.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
-              // Leave the field, so that the list's shortcuts work again, and keep the search.
-              event.preventDefault();
-              event.currentTarget.blur();
-            }}
-          />
+        <SearchBox
+          className="min-w-0 grow max-sm:basis-full"
+          aria-label="Search issues"
+          aria-keyshortcuts="/"
+          placeholder="Search by title, unit, place, node or address"
+          value={q}
+          onSearch={setFilters}
+          onKeyDown={(event) => {
+            if (event.nativeEvent.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+            // Leave the field, so that the list's shortcuts work again, and keep the search.
+            event.preventDefault();
+            event.currentTarget.blur();
+          }}
+        >
           <span className="pointer-events-none absolute top-1.75 right-2 flex text-muted">
             {!q && <Kbd hint>/</Kbd>}
           </span>
-        </div>
+        </SearchBox>
         <Select
           aria-label="Sort"
           value={sort}
