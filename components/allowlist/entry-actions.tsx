@@ -1,6 +1,6 @@
 import { addDays, max } from 'date-fns';
 import { CalendarPlus, Pencil, Trash2 } from 'lucide-react';
-import { sayFailed } from '@/components/shell/undo';
+import { sayFailed } from '@/components/api/say-failed';
 import { IconButton } from '@/components/ui/button';
 import type { Entry } from '@/lib/contract/allowlist';
 import { useEntryChanges } from './entry-changes';

@@ -1,7 +1,7 @@
 // The changes that a person makes to one entry, each with its undo.
 import { isFuture } from 'date-fns';
 import { useMutation } from '@tanstack/react-query';
-import { createEntry, deleteEntry, updateEntry } from '@/components/api/allowlist';
+import { createEntry, deleteEntry, undeleteEntry, updateEntry } from '@/components/api/allowlist';
 import { changeSeen, comparing } from '@/components/conflicts/change-seen';
 import { withUndo } from '@/components/shell/undo';
 import { exactTime } from '@/components/ui/time';
@@ -74,11 +74,7 @@ export function useEntryChanges() {
         (deleted) => ({
           done: 'The entry is deleted.',
           description: fileWarning(deleted),
-          // A file's entry would come back as one made by hand.
-          undo:
-            !deleted.source && canExpireAt(deleted.expiresAt)
-              ? { what: `the deletion of ${named(deleted)}`, run: () => run(() => createEntry(inputOf(deleted))) }
-              : undefined,
+          undo: { what: `the deletion of ${named(deleted)}`, run: () => run(() => undeleteEntry(deleted)) },
         }),
       ),
   };

@@ -1,7 +1,7 @@
 import type { ChangeEvent } from 'react';
 import { useMutation } from '@tanstack/react-query';
 import { useEntry } from '@/components/api/allowlist';
-import { fieldError, hasStatus } from '@/components/api/http';
+import { fieldError } from '@/components/api/http';
 import { EditConflict, problemOfEdit } from '@/components/conflicts/edit-conflict';
 import { useEdit } from '@/components/conflicts/use-edit';
 import { DeadlineField, fromLocalInput, toLocalInput } from '@/components/ui/deadline-field';
@@ -39,7 +39,8 @@ export interface EntryToEdit {
 }
 
 export function EntryDialog({ match, entry: opened, onClose }: EntryToEdit & { onClose: () => void }) {
-  const edit = useEdit(`entry ${opened?.id ?? JSON.stringify(match)}`, opened, (entry) =>
+  const latest = useEntry(opened?.id);
+  const edit = useEdit(`entry ${opened?.id ?? JSON.stringify(match)}`, { opened, latest }, (entry) =>
     draftOf(entry?.match ?? match, entry),
   );
   const { base: entry, values: draft, change } = edit;
@@ -56,15 +57,10 @@ export function EntryDialog({ match, entry: opened, onClose }: EntryToEdit & { o
     },
   });
 
-  // Polled, so that another's edit shows while the form is open. While saving, a newer version may be this form's own.
-  const latest = useEntry(entry?.id);
-  const isDeleted = hasStatus(latest.error, 404);
-  const theirs = entry && latest.data && latest.data.version > entry.version && !isPending ? latest.data : undefined;
-
   return (
     <Dialog
       wide
-      title={entry ? 'Edit allowlist entry' : 'New allowlist entry'}
+      title={opened ? 'Edit allowlist entry' : 'New allowlist entry'}
       description="What it covers stops asking for attention, and is still measured."
       onClose={onClose}
     >
@@ -73,9 +69,9 @@ export function EntryDialog({ match, entry: opened, onClose }: EntryToEdit & { o
         isPending={isPending}
         problem={problemOfEdit(error)}
         draft={edit.draft}
-        onSubmit={() => mutate(isDeleted ? undefined : entry)}
+        onSubmit={() => mutate(entry)}
       >
-        {entry?.source && !isDeleted && (
+        {entry?.source && (
           <Notice>
             This entry comes from the file <bdi className="font-medium">{entry.source}</bdi>. The next apply of that
             file will undo an edit made here, so change the file too.
@@ -114,22 +110,13 @@ export function EntryDialog({ match, entry: opened, onClose }: EntryToEdit & { o
           </div>
           <MatchPreview conditions={draft.conditions} />
         </div>
-        {isDeleted && (
-          <Notice tone="warning">
-            <span className="font-medium">Someone else deleted this entry while you were editing.</span> Saving makes a
-            new one from what is here.
-          </Notice>
-        )}
-        {theirs && !isDeleted && (
-          <EditConflict
-            key={theirs.version}
-            kind={ENTRY}
-            edit={edit}
-            theirs={theirs}
-            onResolved={reset}
-            onOverwrite={() => mutate(theirs)}
-          />
-        )}
+        <EditConflict
+          kind={ENTRY}
+          edit={edit}
+          isSaving={isPending}
+          onResolved={reset}
+          onOverwrite={(theirs) => mutate(theirs)}
+        />
       </DialogForm>
     </Dialog>
   );

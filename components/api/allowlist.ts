@@ -39,6 +39,9 @@ export const updateEntry = (id: string, patch: EntryPatch) => sendOnce<Entry>('P
 
 export const deleteEntry = ({ id, version }: Entry) => sendOnce('DELETE', href(entryPath(id), { version }));
 
+export const undeleteEntry = ({ id, version }: Entry) =>
+  sendOnce('POST', href(`${entryPath(id)}/undelete`, { version }));
+
 /** Sends the bytes untouched: the server detects their encoding. */
 export function sendAllowlistFile(action: 'diff' | 'apply', bytes: ArrayBuffer, params: Params) {
   const path = href(`/allowlist/${action}`, params);

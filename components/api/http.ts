@@ -1,8 +1,9 @@
 import { href, type Params } from '@/components/ui/href';
 import { IDEMPOTENCY_HEADER } from '@/lib/contract/idempotency';
 import type { FieldError, ProblemBody } from '@/lib/contract/problem';
+import { digestOf } from './digest';
 import { describeFields } from './field-names';
-import { digestOf, forgetKey, joinOrStart, keyOf } from './idempotency';
+import { forgetKey, joinOrStart, keyOf } from './idempotency';
 import { beginAction } from './last-action';
 
 const TIMEOUT_MS = 15_000;
@@ -83,7 +84,7 @@ const leavesDoubt = ({ status, problem }: ApiError) => [0, 502, 503, 504].includ
  * that is given to `withUndo`.
  */
 export function sendOnce<Answer>(method: Method, path: string, body?: unknown) {
-  const change = JSON.stringify([method, path, body instanceof ArrayBuffer ? digestOf(new Uint8Array(body)) : body]);
+  const change = JSON.stringify([method, path, body instanceof ArrayBuffer ? digestOf(body) : body]);
   return joinOrStart(change, async () => {
     const headers = { [IDEMPOTENCY_HEADER]: `"${keyOf(change)}"` };
     for (let attempt = 0; ; attempt++) {

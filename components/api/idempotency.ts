@@ -2,18 +2,9 @@
 import { createStore } from '@/components/ui/store';
 import { keep, readKept } from '@/components/ui/tab-storage';
 import { MINUTE_MS } from '@/lib/base/time';
+import { digestOf } from './digest';
 
-/** Stands for a body, which may hold a secret. Plain HTTP has no `crypto.subtle`. */
-export function digestOf(bytes: Uint8Array) {
-  let [low, high] = [0x811c9dc5, 0x050c5d1f];
-  for (const byte of bytes) {
-    low = Math.imul(low ^ byte, 0x01000193);
-    high = Math.imul(high ^ byte, 0x5bd1e995);
-  }
-  return `${low >>> 0}.${high >>> 0}`;
-}
-
-const nameOf = (change: string) => `key of ${digestOf(new TextEncoder().encode(change))}`;
+const nameOf = (change: string) => `key of ${digestOf(change)}`;
 
 /** After this long, the same change is more likely meant again than retried. */
 const RETRY_WITHIN_MS = 30 * MINUTE_MS;
@@ -42,3 +33,7 @@ export function joinOrStart<Answer>(change: string, start: () => Promise<Answer>
 
 /** Whether a change that began after this `performance.now()` still waits for its answer. */
 export const useIsSaving = (after: number) => underWay.useValue().some(({ since }) => since >= after);
+
+/** The answers that changes which began after this `performance.now()` still wait for. */
+export const awaitedAnswers = (after: number) =>
+  underWay.get().flatMap(({ since, answer }) => (since >= after ? [answer] : []));

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
 import { changeSeen, comparing } from '@/components/conflicts/change-seen';
 import { describeDestination } from '@/components/settings/notifications/wording';
 import { href } from '@/components/ui/href';
@@ -17,6 +17,12 @@ import { usePagedQuery } from './paging';
 const DESTINATIONS = '/notifications/destinations';
 
 export const useDestinations = () => usePagedQuery<Page<Destination>>(DESTINATIONS);
+
+export const useDestination = (id: string | undefined) =>
+  useQuery({
+    queryKey: [`${DESTINATIONS}/{id}`, id],
+    queryFn: id === undefined ? skipToken : () => get<Destination>(`${DESTINATIONS}/${id}`),
+  });
 
 export const useDeliveries = (state?: string) =>
   usePagedQuery<Page<Delivery>>('/notifications/deliveries', { state, limit: 20 });

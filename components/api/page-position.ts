@@ -1,15 +1,13 @@
 // Which page of a list is shown, as the URL holds it: `page.1x7k2=50.CURSOR`.
 import { href, type Params } from '@/components/ui/href';
 import { MAX_PAGE_SIZE, type Page, type PageQuery } from '@/lib/contract/page';
+import { digestOf } from './digest';
 
 export interface Position {
   /** How many items come before the page. */
   offset: number;
   cursor?: string;
 }
-
-const hashOf = (text: string) =>
-  [...text].reduce((hash, char) => (Math.imul(hash, 31) + char.charCodeAt(0)) >>> 0, 0).toString(36);
 
 /**
  * The parameter is named after the list and its filters. So a screen may have any number of lists, and no cursor is
@@ -19,7 +17,7 @@ export function pageParamOf(path: string, params: Params, search: Pick<URLSearch
   // A period that ends now moves with the clock, so it counts as the URL gives it.
   const period = params.from && { from: search.get('from'), to: search.get('to'), range: search.get('range') };
   const filters = Object.entries({ ...params, ...period }).sort(([one], [other]) => (one < other ? -1 : 1));
-  return `page.${hashOf(href(path, Object.fromEntries(filters)))}`;
+  return `page.${digestOf(href(path, Object.fromEntries(filters))).slice(-6)}`;
 }
 
 export function readPosition(text: string | null): Position {

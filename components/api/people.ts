@@ -1,6 +1,8 @@
 import { useState } from 'react';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { changeSeen, comparing } from '@/components/conflicts/change-seen';
+import { href } from '@/components/ui/href';
+import { exactTime } from '@/components/ui/time';
 import type { TokenEffects } from '@/lib/contract/access';
 import type { Page } from '@/lib/contract/page';
 import type {
@@ -61,5 +63,16 @@ export function useInvite() {
   return useMutation({ mutationFn: invite, gcTime: 0 });
 }
 
-export const useCreateResetLink = ({ id }: User) =>
-  useMutation({ mutationFn: () => send<OneTimeLink>('POST', `/users/${id}/reset-link`), gcTime: 0 });
+const describeReset = (user: User) => ({
+  ...describeUser(user),
+  'Reset link': user.resetLink
+    ? `Made by ${user.resetLink.createdBy}, and works until ${exactTime(user.resetLink.expiresAt)}`
+    : 'None',
+});
+
+export function useCreateResetLink(user: User) {
+  const [seen] = useState(user);
+  const create = ({ id, version }: User) => send<OneTimeLink>('POST', href(`/users/${id}/reset-link`, { version }));
+  const compare = comparing(describeReset, { 'Reset link': 'A new one, in place of any other' }, 'Make mine anyway');
+  return useMutation({ mutationFn: () => changeSeen(seen, create, compare), gcTime: 0 });
+}

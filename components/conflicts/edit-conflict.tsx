@@ -27,22 +27,43 @@ export interface EditedKind {
 export const problemOfEdit = (error: Error | null) =>
   conflictOf(error) ? 'Not saved: first choose what to do about their change.' : error?.message;
 
-interface EditConflictProps<Thing, Values extends FormValues> {
-  kind: EditedKind;
-  edit: Edit<Thing, Values>;
-  theirs: Thing;
-  /** Called when the form goes on from their version. */
-  onResolved: () => void;
-  onOverwrite: (form: HTMLFormElement) => void;
+interface Versioned {
+  id: string;
+  version: number;
 }
 
-export function EditConflict<Thing extends { id: string }, Values extends FormValues>({
+interface EditConflictProps<Thing extends Versioned, Values extends FormValues> {
+  kind: EditedKind;
+  edit: Edit<Thing, Values>;
+  /** While it saves, a newer version may be the form's own. */
+  isSaving: boolean;
+  /** Called when the form goes on from their version. */
+  onResolved: () => void;
+  onOverwrite: (theirs: Thing, form: HTMLFormElement) => void;
+}
+
+/** What someone else has done to the thing since its form was opened, if anything. */
+export function EditConflict<Thing extends Versioned, Values extends FormValues>(
+  props: EditConflictProps<Thing, Values>,
+) {
+  const { kind, edit, isSaving } = props;
+  if (!edit.isDeleted)
+    return edit.newer && !isSaving && <TwoEdits key={edit.newer.version} {...props} theirs={edit.newer} />;
+  return (
+    <Notice tone="warning">
+      <span className="font-medium">Someone else deleted this {kind.noun} while you were editing.</span> Saving makes a
+      new one from what is here.
+    </Notice>
+  );
+}
+
+function TwoEdits<Thing extends Versioned, Values extends FormValues>({
   kind,
   edit,
   theirs,
   onResolved,
   onOverwrite,
-}: EditConflictProps<Thing, Values>) {
+}: EditConflictProps<Thing, Values> & { theirs: Thing }) {
   const id = useId();
   const [chosen, setChosen] = useState<Record<string, 'theirs' | 'mine'>>({});
   const actor = useAudit({ target: theirs.id, action: kind.action, limit: 1 }).query.data?.items[0]?.actor;
@@ -105,7 +126,7 @@ export function EditConflict<Thing extends { id: string }, Values extends FormVa
           <Button small onClick={() => continueWith(forms.theirs)}>
             Edit theirs instead
           </Button>
-          <Button small onClick={({ currentTarget: { form } }) => form && onOverwrite(form)}>
+          <Button small onClick={({ currentTarget: { form } }) => form && onOverwrite(theirs, form)}>
             Replace theirs with mine
           </Button>
         </div>

@@ -3,16 +3,11 @@
 import { Undo2 } from 'lucide-react';
 import { useEffect } from 'react';
 import { toast } from 'sonner';
-import { failureOf, mayBeSaved } from '@/components/api/http';
+import { mayBeSaved } from '@/components/api/http';
 import { beginAction, ignoreSecondClick, lastAction, type Action, type Undo } from '@/components/api/last-action';
+import { sayFailed, TOAST_MS } from '@/components/api/say-failed';
 import { Hotkey, type Command } from './keyboard/commands';
 import { KEYS } from './keyboard/keys';
-
-const TOAST_MS = 10_000;
-
-/** `notDone` is a sentence, such as "The entry was not deleted." */
-export const sayFailed = (notDone: string) => (error: Error) =>
-  void toast.error(failureOf(notDone, error), { duration: TOAST_MS });
 
 async function undoLastAction() {
   const action = lastAction.get();

@@ -17,12 +17,22 @@ interface DialogProps {
 
 const IsSaving = createContext(false);
 
+let lastOpenerOnPage: Element | null = null;
+
+/** Where focus returns, best first. A dialog that follows another, as a new secret's does, has no opener left. */
+function openersNow() {
+  const focused = document.activeElement;
+  if (focused === document.body) return [lastOpenerOnPage];
+  if (!focused?.closest('[role=dialog]')) lastOpenerOnPage = focused;
+  return [focused, lastOpenerOnPage];
+}
+
 /**
  * Open for as long as it is rendered. A click outside does not close it. Nothing does while its change is under way,
  * since closing would not stop the change, and would lose the answer.
  */
 export function Dialog({ title, description, wide, showsSecret, onClose, children }: DialogProps) {
-  const [opener] = useState(() => document.activeElement);
+  const [openers] = useState(openersNow);
   const [openedAt] = useState(() => performance.now());
   const isSaving = useIsSaving(openedAt);
   return (
@@ -32,7 +42,7 @@ export function Dialog({ title, description, wide, showsSecret, onClose, childre
           <Primitive.Content
             onInteractOutside={(event) => event.preventDefault()}
             onEscapeKeyDown={(event) => showsSecret && event.preventDefault()}
-            onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+            onCloseAutoFocus={() => (openers.find((opener) => opener?.isConnected) as HTMLElement | undefined)?.focus()}
             className={clsx(
               'relative mx-auto flex flex-col gap-4 rounded-xl border bg-surface p-4 shadow-2xl sm:p-5',
               wide ? 'max-w-3xl' : 'max-w-lg',

@@ -100,6 +100,19 @@ test("an apply undoes a colleague's newer edit or deletion only after a preview 
   expect(keysOf(await stored())).toEqual(['a*', 'c', 'b']);
 });
 
+test('an export still decides on entries that a colleague has deleted and brought back', async () => {
+  const { entries, file, send, covered } = await anExport();
+  const { token } = await api.makeToken('operator');
+  for (const { id } of entries) {
+    await api.answer(204, 'DELETE', `/allowlist/${id}`, { token });
+    await api.answer(200, 'POST', `/allowlist/${id}/undelete`, { token });
+  }
+  file.allowlist[0].match.key = 'a1';
+  file.allowlist.pop();
+  expect((await send('apply')).warnings).toEqual([]);
+  expect(await covered()).toEqual(['a1', 'b']);
+});
+
 test('the preview warns of an unknown label and a past expiry, and uncovers only what loses its last entry', async () => {
   const { subject, matchOf, file, send } = await anExport();
   const [known, unknown] = [unique('known'), unique('unknown')];

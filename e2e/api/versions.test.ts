@@ -126,3 +126,46 @@ test('a role and an invitation have versions too', async () => {
   await change(422, { version });
   await change(200, { role: 'viewer' });
 });
+
+test("a reset link does not replace a colleague's unseen", async () => {
+  const [{ id }, colleague] = [await createPerson(inject('server'), 'viewer'), await api.makeToken('admin')];
+  const make = (status, options) => api.answer(status, 'POST', `/users/${id}/reset-link`, options);
+  const { version, resetLink } = await listed('/users')(id);
+  expect(resetLink).toBeNull();
+  const { url, expiresAt } = await make(201, { query: { version }, token: colleague.token });
+  const createdBy = `token:${colleague.name}`;
+  const refusal = await make(409, { query: { version } });
+  expect(refusal).toMatchObject({ changedBy: createdBy, current: { resetLink: { createdBy, expiresAt } } });
+  expect(JSON.stringify(refusal)).not.toContain(url.split('=')[1]);
+  await make(201, { query: { version: refusal.current.version } });
+});
+
+test('a deleted entry comes back as itself, unless a colleague has deleted it again since', async () => {
+  const [{ id: issueId, scope }] = await faultIn('a');
+  const seen = await api.allow({ check: '*', scope }, { owner: 'ops', expiresAt: inSeconds(3600) });
+  const path = `/allowlist/${seen.id}`;
+  const { token, name } = await api.makeToken('operator');
+  const undelete = (status, version?, token?) =>
+    api.answer(status, 'POST', `${path}/undelete`, { query: version ? { version } : {}, token });
+  expect((await undelete(409)).detail).toBe(`Entry ${seen.id} is not deleted.`);
+  await api.answer(404, 'POST', '/allowlist/999999999/undelete');
+
+  await api.answer(204, 'DELETE', path);
+  const back = await undelete(200, seen.version, token);
+  expect(back).toEqual({ ...seen, version: seen.version + 1, updatedAt: expect.any(String) });
+  expect((await api.get(`/issues/${issueId}`)).status).toBe('allowlisted');
+  await api.answer(204, 'DELETE', path, { token });
+  expect((await undelete(409, seen.version)).changedBy).toBe(`token:${name}`);
+  expect((await api.get(`/issues/${issueId}`)).status).toBe('open');
+});
+
+test("a file's entry comes back with its source, even if it has expired", async () => {
+  const source = unique('file');
+  const allowlist = [{ match: { check: '*', scope: source }, reason: 'Old', expiresAt: '2020-01-01T00:00:00Z' }];
+  const apply = () => api.answer(200, 'POST', '/allowlist/apply', { body: { allowlist }, query: { source } });
+  await apply();
+  const [{ id }] = await api.items('/allowlist', { source });
+  await api.answer(204, 'DELETE', `/allowlist/${id}`);
+  expect(await api.answer(200, 'POST', `/allowlist/${id}/undelete`)).toMatchObject({ id, source, state: 'expired' });
+  expect((await apply()).changes).toEqual([]);
+});

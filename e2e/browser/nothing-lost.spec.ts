@@ -77,6 +77,23 @@ test('a rotation cannot be cancelled half way, and its secret outlasts a lost an
   await page.reload();
 });
 
+test('a refusal is told even if Back has closed its form', async ({ page, api, scope }) => {
+  await api.request('POST', '/tokens', { body: { name: scope, role: 'viewer' } });
+  let letThrough;
+  const held = new Promise((resolve) => (letThrough = resolve));
+  await page.goto('/audit');
+  await page.getByRole('link', { name: 'Settings' }).click();
+  await button(page, 'New token').click();
+  await page.route('**/api/v1/tokens', (route) => held.then(() => route.continue()));
+  await page.getByLabel('Name').fill(scope);
+  await button(page, 'Create token').click();
+  await expect(button(page, 'Cancel')).toBeDisabled();
+  await page.goBack();
+  await expect(page.getByRole('heading', { name: 'Audit log' })).toBeVisible();
+  letThrough();
+  await expect(page.getByText(/Your change was not saved\. Name /)).toBeVisible();
+});
+
 test('what was typed outlasts Esc and an ended session, until Cancel', async ({ page, api, send, server, scope }) => {
   await send(...faultIn(scope, 'one'));
   const person = await createPerson(server, 'operator');

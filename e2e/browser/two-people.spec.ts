@@ -13,7 +13,7 @@ const test = base.extend({
         const headers = { cookie, origin: server.url };
         const response = await fetch(`${server.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
         expect(response.ok, await response.clone().text()).toBe(true);
-        return response.json();
+        return response.status === 204 ? undefined : response.json();
       }
       await use({ email, request });
     },
@@ -76,7 +76,7 @@ test('two edits of an entry are combined, and a deletion and its undo respect a 
   await click(page, 'Delete it anyway');
   await click(page, 'Undo');
   await expect(page.getByText('Undone: the deletion of the allowlist entry “Newer”.')).toBeVisible();
-  expect(await entries()).toMatchObject([{ reason: 'Newer' }]);
+  expect(await entries()).toMatchObject([{ id, reason: 'Newer' }]);
 });
 
 test('an ack and an assignment show a colleague’s newer one, but never conflict with one’s own', async ({
@@ -161,6 +161,59 @@ test('edits of a destination are combined, and a role and a token are not change
   await expect(sidesOf(page).first()).toHaveText(`Ends in ${hint}`);
   await click(page, 'Keep theirs');
   await expect(dialog).toContainText('You kept their change.');
+});
+
+test('a form outlives the entry or destination that a colleague deletes, and saves a new one', async ({
+  page,
+  api,
+  colleague,
+  scope,
+}) => {
+  const dialog = page.getByRole('dialog');
+  const entry = await api.request('POST', '/allowlist', { body: { match: { check: '*', scope }, reason: 'Known' } });
+  await page.goto('/allowlist');
+  await page.getByRole('row').filter({ hasText: scope }).getByRole('button', { name: 'Edit' }).click();
+  await dialog.getByLabel('Reason').fill('Typed');
+  await justBefore(page, () => colleague.request('DELETE', `/allowlist/${entry.id}`));
+  await click(page, 'Save entry');
+  await expect(dialog).toContainText('Someone else deleted this entry');
+  await click(page, 'Save entry');
+  await expect(page.getByRole('row').filter({ hasText: scope })).toContainText('Typed');
+
+  const list = '/notifications/destinations';
+  const url = 'http://127.0.0.1:9/hook';
+  const body = { name: scope, type: 'slack', url, match: { scope } };
+  const { id } = await api.request('POST', list, { body });
+  await page.goto('/settings/notifications');
+  await page.getByRole('listitem', { name: scope }).getByRole('button', { name: 'Edit' }).click();
+  await dialog.getByLabel('Severity').selectOption('critical');
+  await dialog.getByLabel('URL').fill(url);
+  await justBefore(page, () => colleague.request('DELETE', `${list}/${id}`));
+  await click(page, 'Save');
+  await expect(dialog).toContainText('Someone else deleted this destination');
+  await expectAccessible(page);
+  await click(page, 'Add destination');
+  await expect(page.getByRole('listitem', { name: scope })).toContainText('Critical only');
+  const made = (await api.request('GET', list)).items.find(({ name }) => name === scope);
+  await api.request('DELETE', `${list}/${made.id}`);
+});
+
+test('a reset link does not replace a colleague’s unseen', async ({ page, server, colleague }) => {
+  const dialog = page.getByRole('dialog');
+  const person = await createPerson(server, 'viewer');
+  const reset = page.getByRole('row').filter({ hasText: person.email }).getByRole('button', { name: 'Reset password' });
+  await page.goto('/settings/people');
+  await reset.click();
+  await justBefore(page, () => colleague.request('POST', `/users/${person.id}/reset-link`));
+  await click(page, 'Create link');
+  await expect(sidesOf(page)).toHaveText([new RegExp(`Made by ${colleague.email}`), /A new one/]);
+  await click(page, 'Make mine anyway');
+  await expect(dialog).toContainText('Copy the link now');
+  await click(page, 'Done');
+  await expect(reset).toBeFocused();
+  await page.reload();
+  await reset.click();
+  await expect(dialog).toContainText(/admin.* has made a link that works until/);
 });
 
 test('Undo reverses the last action or nothing, and never a colleague’s later change', async ({

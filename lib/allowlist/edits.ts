@@ -19,6 +19,8 @@ export interface Edit {
   old?: AllowlistEntry;
   terms?: EntryTerms;
   source?: string;
+  /** A deleted entry that comes back as itself, so that its history and exported files still name it. */
+  deleted?: Entry;
 }
 
 /** What an entry says, normalised. An owner that is not given is null. */
@@ -43,19 +45,26 @@ interface Change {
   id: number;
   before?: EntryRow;
   after?: EntryRow;
+  action: 'create' | 'update' | 'delete' | 'undelete';
   hasNewMatch: boolean;
   /** What it covers must be worked out again. */
   isReset: boolean;
 }
 
-function changeOf({ now, actor }: Acting<Work>, id: number, { terms, source }: Edit, before?: EntryRow): Change {
-  if (!terms) return { id, before, hasNewMatch: false, isReset: true };
+function changeOf(
+  { now, actor }: Acting<Work>,
+  id: number,
+  { terms, source, deleted }: Edit,
+  before?: EntryRow,
+): Change {
+  if (!terms) return { id, before, action: 'delete', hasNewMatch: false, isReset: true };
   const time = new Date(now);
   const expiresAt = terms.expiresAt === null ? null : new Date(terms.expiresAt);
   const inForce = expiresAt === null || expiresAt.getTime() > now;
   const hasNewMatch = !isDeepStrictEqual(terms.match, before?.match);
   const isReset = hasNewMatch || inForce !== before?.inForce;
   const kept = isReset ? undefined : before;
+  const earlier = before ?? deleted;
   const after = {
     id,
     match: terms.match,
@@ -64,17 +73,18 @@ function changeOf({ now, actor }: Acting<Work>, id: number, { terms, source }: E
     link: terms.link,
     expiresAt,
     inForce,
-    source: source ?? before?.source ?? null,
+    source: source ?? earlier?.source ?? null,
     // After a reset, nothing is known yet of whether the entry is stale.
     scansOnly: kept?.scansOnly ?? patternsOf(terms.match.check).every((check) => check.startsWith(SCAN_PREFIX)),
     scanned: kept?.scanned ?? false,
     lastMatchedAt: kept?.lastMatchedAt ?? time,
     matches: kept?.matches ?? 0,
-    version: (before?.version ?? 0) + 1,
-    createdAt: before?.createdAt ?? time,
+    version: (earlier?.version ?? 0) + 1,
+    createdAt: new Date(earlier?.createdAt ?? time),
     updatedAt: time,
   };
-  return { id, before, after, hasNewMatch, isReset };
+  const action = before ? 'update' : deleted ? 'undelete' : 'create';
+  return { id, before, after, action, hasNewMatch, isReset };
 }
 
 async function newIds({ tx }: Work, count: number) {
@@ -89,9 +99,10 @@ async function writeEdits(work: Acting<Work>, edits: Edit[]): Promise<Change[]> 
   // `old` may have been read before the lock, and ingest changes an entry's counters.
   const rows = oldIds.length > 0 ? await tx.allowlistEntry.findMany({ where: { id: { in: oldIds } } }) : [];
   const current = new Map(rows.map((row) => [row.id, row]));
-  const ids = oldIds.length < edits.length ? await newIds(work, edits.length - oldIds.length) : [];
+  const created = edits.filter(({ old, deleted }) => !old && !deleted).length;
+  const ids = created > 0 ? await newIds(work, created) : [];
   const changes = edits.map((edit) => {
-    const id = edit.old?.id ?? (ids.shift() as number);
+    const id = Number((edit.old ?? edit.deleted)?.id ?? ids.shift());
     return changeOf(work, id, edit, current.get(id));
   });
 
@@ -130,8 +141,8 @@ export async function editAllowlist(work: Acting<Work>, edits: Edit[]): Promise<
     added: reset.flatMap(({ after }) => (after?.inForce ? after : [])),
   });
 
-  const records = await mapYielding(changes, ({ id, before, after }) => ({
-    action: `allowlist.${before ? (after ? 'update' : 'delete') : 'create'}`,
+  const records = await mapYielding(changes, ({ id, action, before, after }) => ({
+    action: `allowlist.${action}`,
     target: String(id),
     before: before && toEntry(before, work),
     after: after && toEntry({ ...after, matches: matches.get(id) ?? after.matches }, work),

@@ -1,9 +1,10 @@
 import type { Entry, EntryInput, EntryPatch } from '@/lib/contract/allowlist';
-import { requireFuture } from '@/lib/contract/problem';
+import { notFound, Problem, requireFuture } from '@/lib/contract/problem';
 import { requireVersion } from '@/lib/db/conflicts';
 import { lockAllFindings } from '@/lib/db/locks';
 import type { Acting, Services, Work } from '@/lib/db/services';
 import { inTransaction } from '@/lib/db/transaction';
+import { toIntId } from '@/lib/fleet/match';
 import { changeCoverage } from './coverage';
 import { editAllowlist, type Edit, termsOfInput, termsOfRow } from './edits';
 import { findEntry, toEntry } from './list';
@@ -44,6 +45,21 @@ export const updateEntry = (
 export async function deleteEntry(services: Acting<Services>, id: string, version?: number): Promise<void> {
   await editOne(services, async (work) => ({ old: await findAsSeen(work, id, version) }));
 }
+
+/** The audit log has the entry as it was when it was deleted. */
+export const undeleteEntry = (services: Acting<Services>, id: string, version?: number): Promise<Entry> =>
+  editOne(services, async ({ tx }) => {
+    const row = await tx.allowlistEntry.findUnique({ where: { id: toIntId(id) } });
+    if (row) throw new Problem(409, `Entry ${id} is not deleted.`);
+    const where = { target: String(toIntId(id)), action: 'allowlist.delete' };
+    const record = await tx.auditRecord.findFirst({ where, orderBy: { id: 'desc' } });
+    if (!record) throw notFound('deleted allowlist entry', id);
+    const deleted = record.before as Entry;
+    await requireVersion(tx, 'deleted entry', deleted, version);
+    const { match, reason, owner, link, expiresAt } = deleted;
+    // The audit log keeps no order of fields, and the check reads best first.
+    return { deleted, terms: { match: { check: [], ...match }, reason, owner, link, expiresAt } };
+  });
 
 export async function expireEntries(work: Work) {
   await lockAllFindings(work.tx);

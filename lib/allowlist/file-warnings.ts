@@ -35,7 +35,8 @@ export async function newerEdits(db: Tx, entries: Plan['overwritten'], asked: { 
       SELECT DISTINCT ON (target) target, actor, action, ${toMillis(sql`at`)} AS at, before ->> 'createdAt' AS "createdAt"
       FROM audit_records
       WHERE target = ANY(${textArray(entries.map(({ id }) => id.replace(/-.*/, '')))})
-        AND action IN ('allowlist.update', 'allowlist.delete') AND actor <> ${asked.actor}
+        AND actor <> ${asked.actor} AND (action = 'allowlist.update'
+          OR action = 'allowlist.delete' AND target NOT IN (SELECT id::text FROM allowlist_entries))
         AND at > ${instant(asked.since ? Date.parse(asked.since) : 0)}
       ORDER BY target, id DESC`,
   );

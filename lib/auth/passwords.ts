@@ -8,7 +8,7 @@ import type { Db, Tx } from '@/lib/db/client';
 import { serverNow } from '@/lib/db/clock';
 import { administerPeople, changePeople, type Asked, type Changing } from './asked';
 import { liveLink, newLink } from './links';
-import { requireUser } from './people';
+import { findUserAsSeen } from './people';
 import { applyChange, PASSWORD } from './users';
 
 export const RESET_LINK_HOURS = 24;
@@ -50,13 +50,14 @@ export async function changeOwnPassword(
 }
 
 /** The old password works until the link is used. A newer link replaces an older one. */
-export const createResetLink = (asked: Asked, ownUrl: string, userId: string): Promise<OneTimeLink> =>
+export const createResetLink = (asked: Asked, ownUrl: string, userId: string, version?: number): Promise<OneTimeLink> =>
   administerPeople(asked, async (work) => {
-    const { email, disabled } = await requireUser(work.tx, userId);
+    const { email, disabled } = await findUserAsSeen(work.tx, userId, version);
     if (disabled) throw new Problem(409, `${email} is disabled. Enable the account first.`);
     const { url, ...link } = newLink(`${ownUrl}/reset-password`, work.now, RESET_LINK_HOURS);
     const update = { ...link, createdBy: work.actor };
     await work.tx.resetLink.upsert({ where: { userId }, create: { userId, ...update }, update });
+    await work.tx.user.update({ where: { id: userId }, data: { version: { increment: 1 } } });
     await recordAudit(work, { action: 'user.create-reset-link', target: userId, after: { email } });
     return { url, expiresAt: iso(link.expiresAt) };
   });

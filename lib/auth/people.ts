@@ -6,15 +6,19 @@ import type { ChangedUser, User, UserChange } from '@/lib/contract/people';
 import { notFound, Problem } from '@/lib/contract/problem';
 import { exactText } from '@/lib/contract/report/fields';
 import type { Tx } from '@/lib/db/client';
+import { serverNow } from '@/lib/db/clock';
 import { requireVersion } from '@/lib/db/conflicts';
 import type { Prisma } from '@/lib/db/generated/client';
 import { readCursor, toPage } from '@/lib/db/paging';
 import { administerPeople, type Asked } from './asked';
 import { applyChange, checkChange, PASSWORD } from './users';
 
-const include = { accounts: { select: { providerId: true }, orderBy: { providerId: 'asc' } } } as const;
+const include = {
+  accounts: { select: { providerId: true }, orderBy: { providerId: 'asc' } },
+  resetLink: true,
+} as const;
 
-const toUser = (row: Prisma.UserGetPayload<{ include: typeof include }>): User => ({
+const toUser = ({ resetLink: link, ...row }: Prisma.UserGetPayload<{ include: typeof include }>): User => ({
   id: row.id,
   name: row.name,
   email: row.email,
@@ -22,14 +26,24 @@ const toUser = (row: Prisma.UserGetPayload<{ include: typeof include }>): User =
   disabled: row.disabled,
   signInWith: row.accounts.map(({ providerId }) => (providerId === PASSWORD ? 'password' : 'oidc')),
   lastSignInAt: isoOrNull(row.lastSignInAt),
+  resetLink:
+    link && link.expiresAt.getTime() > serverNow()
+      ? { createdBy: link.createdBy, expiresAt: iso(link.expiresAt) }
+      : null,
   version: row.version,
   createdAt: iso(row.createdAt),
 });
 
-export async function requireUser(tx: Tx, id: string) {
+async function requireUser(tx: Tx, id: string) {
   const row = exactText(100).safeParse(id).success && (await tx.user.findUnique({ where: { id }, include }));
   if (!row) throw notFound('user', id);
   return row;
+}
+
+export async function findUserAsSeen(tx: Tx, id: string, version: number | undefined) {
+  const user = await requireUser(tx, id);
+  await requireVersion(tx, 'account', toUser(user), version);
+  return user;
 }
 
 /** Sorted by e-mail address. */
@@ -43,8 +57,7 @@ export async function listUsers(db: Tx, { limit, cursor }: PageQuery): Promise<P
 }
 
 async function requireChangeable(tx: Tx, id: string, { role, version }: UserChange) {
-  const user = await requireUser(tx, id);
-  await requireVersion(tx, 'account', toUser(user), version);
+  const user = await findUserAsSeen(tx, id, version);
   if (role && role !== user.role && toUser(user).signInWith.join() === 'oidc') {
     throw new Problem(
       409,

@@ -25,6 +25,10 @@ export const user = z
     disabled: z.boolean(),
     signInWith: z.array(z.enum(['password', 'oidc'])),
     lastSignInAt: timestamp.nullable(),
+    resetLink: z
+      .object({ createdBy: z.string(), expiresAt: timestamp })
+      .nullable()
+      .meta({ description: 'Their password reset link, while it works. A new one replaces it.' }),
     version,
     createdAt: timestamp,
   })

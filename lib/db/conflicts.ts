@@ -3,11 +3,12 @@ import type { Tx } from './client';
 
 /** What has a version, and the audit log's names for the changes that raise it. */
 const VERSIONED = {
-  entry: ['allowlist.update'],
+  entry: ['allowlist.update', 'allowlist.undelete'],
+  'deleted entry': ['allowlist.delete'],
   ack: ['issue.ack', 'issue.unack'],
   assignee: ['issue.assign', 'issue.unassign'],
   destination: ['destination.update'],
-  account: ['user.change-role', 'user.disable', 'user.enable'],
+  account: ['user.change-role', 'user.disable', 'user.enable', 'user.create-reset-link'],
   invitation: ['invitation.create'],
   token: ['token.rotate', 'token.take-over', 'token.end-overlap'],
 };

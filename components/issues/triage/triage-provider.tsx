@@ -3,7 +3,7 @@
 import { createContext, use, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { useEntryEditor } from '@/components/allowlist/entry-editor';
-import { sayFailed } from '@/components/shell/undo';
+import { sayFailed } from '@/components/api/say-failed';
 import type { Match } from '@/lib/contract/allowlist';
 import type { Issue } from '@/lib/contract/issues';
 import { AckDialog } from './ack-dialog';

@@ -30,6 +30,7 @@ const VERBS = new Map([
   ['unack', 'removed the ack from'],
   ['comment', 'commented on'],
   ['update', 'changed'],
+  ['undelete', 'brought back'],
   ['end-overlap', 'stopped the old secret of'],
   ['take-over', 'took over'],
   ['hold', 'put off retiring'],

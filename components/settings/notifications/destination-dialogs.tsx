@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { toConditions, toMatch } from '@/components/allowlist/conditions';
 import { fieldError } from '@/components/api/http';
-import { useDeleteDestination, useSaveDestination } from '@/components/api/notifications';
+import { useDeleteDestination, useDestination, useSaveDestination } from '@/components/api/notifications';
 import { EditConflict, problemOfEdit, type EditedKind } from '@/components/conflicts/edit-conflict';
 import { useEdit } from '@/components/conflicts/use-edit';
 import { Button } from '@/components/ui/button';
@@ -56,16 +56,19 @@ const DESTINATION: EditedKind = {
   },
 };
 
-export function DestinationDialog({ old, onClose }: { old?: Destination; onClose: () => void }) {
+export function DestinationDialog({ opened, onClose }: { opened?: Destination; onClose: () => void }) {
+  const latest = useDestination(opened?.id);
+  const edit = useEdit(`destination ${opened?.id ?? 'new'}`, { opened, latest }, valuesOf);
+  const { base: old } = edit;
   const needsUrl = !old || old.unreadable;
-  const edit = useEdit(`destination ${old?.id ?? 'new'}`, old, valuesOf);
   const { type, name, minSeverity, conditions, events } = edit.values;
-  const [secret, setSecret] = useState(() => (needsUrl ? newSigningSecret() : undefined));
+  const [newSecret] = useState(newSigningSecret);
+  const [replacesSecret, setReplacesSecret] = useState(false);
+  const secret = needsUrl || replacesSecret ? newSecret : undefined;
   const [problem, setProblem] = useState<string>();
   const { mutateAsync, reset, error, isPending } = useSaveDestination(old?.id);
-  const theirs = old && edit.base && old.version > edit.base.version && !isPending ? old : undefined;
 
-  function save(form: HTMLFormElement, over = edit.base) {
+  function save(over: Destination | undefined, form: HTMLFormElement) {
     const route = toMatch(conditions);
     setProblem(route.problem);
     if (route.problem !== undefined) return;
@@ -88,7 +91,7 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
 
   return (
     <Dialog
-      title={old ? 'Edit destination' : 'New destination'}
+      title={opened ? 'Edit destination' : 'New destination'}
       description="Its URL and credentials are stored encrypted, and are never shown again."
       onClose={onClose}
     >
@@ -97,7 +100,7 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
         isPending={isPending}
         problem={problem ?? problemOfEdit(error)}
         draft={edit.draft}
-        onSubmit={save}
+        onSubmit={(form) => save(old, form)}
       >
         <div className="grid gap-4 sm:grid-cols-2">
           <Field label="Name" error={fieldError(error, 'name')}>
@@ -159,7 +162,7 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
             {(control) => <Input {...control} name="bearerToken" type="password" autoComplete="new-password" />}
           </Field>
         )}
-        {type === 'webhook' && <SigningSecret secret={secret} onReplace={() => setSecret(newSigningSecret())} />}
+        {type === 'webhook' && <SigningSecret secret={secret} onReplace={() => setReplacesSecret(true)} />}
         <Field label="Severity">
           {(control) => (
             <Select
@@ -177,16 +180,7 @@ export function DestinationDialog({ old, onClose }: { old?: Destination; onClose
         </Field>
         <RouteEditor value={conditions} onChange={(conditions) => edit.change({ conditions })} />
         <EventPicker value={events} onChange={(events) => edit.change({ events })} asAlerts={type === 'alertmanager'} />
-        {theirs && (
-          <EditConflict
-            key={theirs.version}
-            kind={DESTINATION}
-            edit={edit}
-            theirs={theirs}
-            onResolved={reset}
-            onOverwrite={(form) => save(form, theirs)}
-          />
-        )}
+        <EditConflict kind={DESTINATION} edit={edit} isSaving={isPending} onResolved={reset} onOverwrite={save} />
       </DialogForm>
     </Dialog>
   );

@@ -2,6 +2,7 @@ import { Check, CircleDashed, Pause, Pencil, Play, Send, Trash2, TriangleAlert }
 import { useState } from 'react';
 import { toast } from 'sonner';
 import { usePauseDestination, useRetryDestination, useTestDestination } from '@/components/api/notifications';
+import { sayFailed } from '@/components/api/say-failed';
 import { StateBadge, type BadgeLook } from '@/components/ui/badge';
 import { Button, IconButton } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
@@ -10,7 +11,7 @@ import { RelativeTime } from '@/components/ui/time';
 import { formatCount, plural } from '@/lib/base/text/wording';
 import { NOTIFICATION_EVENTS } from '@/lib/contract/notification-events';
 import type { Destination } from '@/lib/contract/notifications';
-import { DeleteDestinationDialog, DestinationDialog } from './destination-dialogs';
+import { DeleteDestinationDialog } from './destination-dialogs';
 import { EVENT_NAMES, SEVERITY_RANGES, TYPES } from './wording';
 
 function lookOf({ paused, pausedByRestore, pausedByReceiver, unreadable, error, lastSentAt }: Destination): BadgeLook {
@@ -28,8 +29,6 @@ const routeOf = ({ minSeverity, match, events }: Destination) => [
   ...Object.entries(match).map(([name, values]) => `${name} ${[values].flat().join(' or ')}`),
   events.length < NOTIFICATION_EVENTS.length && events.map((event) => EVENT_NAMES[event]).join(', '),
 ];
-
-const onError = ({ message }: Error) => toast.error(message);
 
 function Trouble({ destination }: { destination: Destination }) {
   const { id, unreadable, failing, error, paused, pausedByReceiver } = destination;
@@ -56,7 +55,7 @@ function Trouble({ destination }: { destination: Destination }) {
     <Button
       small
       disabled={retry.isPending}
-      onClick={() => retry.mutate(undefined, { onError, onSuccess: () => toast('Trying again.') })}
+      onClick={() => retry.mutateAsync().then(() => toast('Trying again.'), sayFailed('Nothing was retried.'))}
     >
       Retry now
     </Button>
@@ -68,18 +67,19 @@ function Trouble({ destination }: { destination: Destination }) {
   );
 }
 
-export function DestinationRow({ destination }: { destination: Destination }) {
+export function DestinationRow({ destination, onEdit }: { destination: Destination; onEdit: () => void }) {
   const { id, name, type, target, paused, waiting, lastSentAt } = destination;
-  const [dialog, setDialog] = useState<'edit' | 'delete'>();
+  const [deleting, setDeleting] = useState(false);
   const pause = usePauseDestination(destination);
   const test = useTestDestination(id);
-  const close = () => setDialog(undefined);
   function sendTest() {
     if (test.isPending) return;
-    test.mutate(undefined, {
-      onError,
-      onSuccess: ({ error }) => (error ? toast.error(`The test failed. ${error}`) : toast(`The test reached ${name}.`)),
-    });
+    test
+      .mutateAsync()
+      .then(
+        ({ error }) => (error ? toast.error(`The test failed. ${error}`) : toast(`The test reached ${name}.`)),
+        sayFailed('The test was not sent.'),
+      );
   }
   return (
     <li aria-label={name} className="flex flex-col gap-2 px-4 py-3">
@@ -106,16 +106,21 @@ export function DestinationRow({ destination }: { destination: Destination }) {
           <Button small icon={Send} aria-busy={test.isPending} onClick={sendTest}>
             {test.isPending ? 'Sending…' : 'Send a test'}
           </Button>
-          <Button small icon={paused ? Play : Pause} onClick={() => pause.mutate(!paused, { onError })}>
+          <Button
+            small
+            icon={paused ? Play : Pause}
+            onClick={() =>
+              pause.mutateAsync(!paused).catch(sayFailed(`${name} was not ${paused ? 'resumed' : 'paused'}.`))
+            }
+          >
             {paused ? 'Resume' : 'Pause'}
           </Button>
-          <IconButton icon={Pencil} label="Edit" onClick={() => setDialog('edit')} />
-          <IconButton icon={Trash2} label="Delete" onClick={() => setDialog('delete')} />
+          <IconButton icon={Pencil} label="Edit" onClick={onEdit} />
+          <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
         </div>
       </div>
       <Trouble destination={destination} />
-      {dialog === 'edit' && <DestinationDialog old={destination} onClose={close} />}
-      {dialog === 'delete' && <DeleteDestinationDialog destination={destination} onClose={close} />}
+      {deleting && <DeleteDestinationDialog destination={destination} onClose={() => setDeleting(false)} />}
     </li>
   );
 }

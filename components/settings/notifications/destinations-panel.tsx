@@ -7,14 +7,16 @@ import { Button } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Paged } from '@/components/ui/paged';
 import { Panel } from '@/components/ui/panel';
+import type { Destination } from '@/lib/contract/notifications';
 import { DestinationDialog } from './destination-dialogs';
 import { DestinationRow } from './destination-row';
 
 export function DestinationsPanel() {
-  const [adding, setAdding] = useState(false);
+  // Held here, so that the form outlives its row if a colleague deletes the destination.
+  const [form, setForm] = useState<{ opened?: Destination }>();
   const list = useDestinations();
   const add = (
-    <Button small variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+    <Button small variant="primary" icon={Plus} onClick={() => setForm({})}>
       New destination
     </Button>
   );
@@ -31,12 +33,16 @@ export function DestinationsPanel() {
         {({ items }) => (
           <ul className="divide-y">
             {items.map((destination) => (
-              <DestinationRow key={destination.id} destination={destination} />
+              <DestinationRow
+                key={destination.id}
+                destination={destination}
+                onEdit={() => setForm({ opened: destination })}
+              />
             ))}
           </ul>
         )}
       </Paged>
-      {adding && <DestinationDialog onClose={() => setAdding(false)} />}
+      {form && <DestinationDialog {...form} onClose={() => setForm(undefined)} />}
     </Panel>
   );
 }

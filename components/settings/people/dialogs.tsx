@@ -97,6 +97,7 @@ export function RoleDialog({ user, onClose }: UserDialogProps) {
 
 export function ResetDialog({ user, onClose }: UserDialogProps) {
   const create = useCreateResetLink(user);
+  const [earlier] = useState(user.resetLink);
   const description = (
     <>
       You get a link with which <Who email={user.email} /> chooses a new one. Nothing changes until they use it.
@@ -114,6 +115,12 @@ export function ResetDialog({ user, onClose }: UserDialogProps) {
           ))
         }
       >
+        {earlier && (
+          <Notice tone="warning">
+            <Who email={earlier.createdBy} /> has made a link that works until {exactTime(earlier.expiresAt)}. A new one
+            replaces it.
+          </Notice>
+        )}
         {!user.signInWith.includes('password') && (
           <Notice tone="warning">
             They use single sign-on alone. A password keeps working after your provider has dropped them.

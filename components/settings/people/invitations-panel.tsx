@@ -1,6 +1,7 @@
 import { MailOpen } from 'lucide-react';
 import { toast } from 'sonner';
 import { useInvitations, useWithdrawInvitation } from '@/components/api/people';
+import { sayFailed } from '@/components/api/say-failed';
 import { Badge } from '@/components/ui/badge';
 import { Breakable } from '@/components/ui/breakable';
 import { Button } from '@/components/ui/button';
@@ -31,7 +32,7 @@ function WithdrawButton({ invitation }: { invitation: Invitation }) {
   const withdraw = () =>
     mutateAsync().then(
       () => toast(`The link for ${invitation.email} no longer works.`),
-      (error: Error) => toast.error(error.message),
+      sayFailed('The invitation was not withdrawn.'),
     );
   return (
     <Button small disabled={isPending} onClick={withdraw}>

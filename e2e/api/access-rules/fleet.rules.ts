@@ -62,6 +62,7 @@ export default {
   'GET /allowlist/{id}': READERS,
   'PATCH /allowlist/{id}': OPERATORS,
   'DELETE /allowlist/{id}': OPERATORS,
+  'POST /allowlist/{id}/undelete': OPERATORS,
   'GET /allowlist/sources': READERS,
   'GET /allowlist/export': READERS,
   'POST /allowlist/diff': READERS,

@@ -9,9 +9,8 @@ import { compileRunMatch, describeMatch } from '@/lib/contract/match';
 import { BOOT_IMAGE } from '@/lib/contract/report/controller';
 import { withPlace, type Labels } from '@/lib/contract/report/labels';
 import type { ScanCheck, Subject } from '@/lib/db/generated/client';
-import { countRows } from '@/lib/db/paging';
 import type { Services, Work } from '@/lib/db/services';
-import { sql } from '@/lib/db/sql';
+import { join, rowsOf, sql } from '@/lib/db/sql';
 import { inTransaction } from '@/lib/db/transaction';
 import { unfinishedIn } from '@/lib/fleet/clusters/parts';
 import { matching, withListed } from '@/lib/fleet/clusters/rows';
@@ -98,20 +97,21 @@ const UNJUDGED = {
 };
 
 async function unjudgedImages(work: Work, { id, key, scope }: Subject): Promise<GateReason[]> {
-  const reasons: GateReason[] = [];
-  for (const state of ['unknown', 'off-target'] as const) {
-    // A finding speaks for itself, and may be allowlisted.
-    const count = await countRows(
-      work.tx,
-      sql`FROM (${withListed(work, { subject: key })} SELECT * FROM listed) listed
-        WHERE id = ${id} AND ${matching({ state: [state], field: BOOT_IMAGE })} AND NOT EXISTS (
-          SELECT FROM findings f WHERE f.subject_id = listed.id AND f.resolution IS NULL
-            AND f.check_id = ${OFF_TARGET} AND f.key = listed.resource || '#' || listed.field)`,
-    );
+  const states = ['unknown', 'off-target'] as const;
+  const columns = states.map((state) => sql`count(*) FILTER (WHERE ${matching({ state: [state] })})`);
+  // A finding speaks for itself, and may be allowlisted.
+  const [row] = await rowsOf<{ counts: number[] }>(
+    work.tx,
+    sql`${withListed(work, { subject: key })} SELECT json_build_array(${join(columns)}) AS counts FROM listed
+      WHERE id = ${id} AND field = ${BOOT_IMAGE} AND NOT EXISTS (
+        SELECT FROM findings f WHERE f.subject_id = listed.id AND f.resolution IS NULL
+          AND f.check_id = ${OFF_TARGET} AND f.key = listed.resource || '#' || listed.field)`,
+  );
+  return states.flatMap((state, index) => {
+    const count = row?.counts[index];
     const page = `/clusters/machine-sets?${new URLSearchParams({ subject: key, scope, state })}`;
-    if (count > 0) reasons.push(notRun(UNJUDGED[state](key, plural(count, 'machine set')), page));
-  }
-  return reasons;
+    return count ? notRun(UNJUDGED[state](key, plural(count, 'machine set')), page) : [];
+  });
 }
 
 /** The stale entries that once covered a finding of the subject, for a check that it still runs. */

@@ -1,4 +1,4 @@
-import { createEntry, deleteEntry, updateEntry } from '@/lib/allowlist/entries';
+import { createEntry, deleteEntry, undeleteEntry, updateEntry } from '@/lib/allowlist/entries';
 import { findEntry, listEntries, previewMatch, toEntry } from '@/lib/allowlist/list';
 import { entriesQuery, entry, entryInput, entryPatch, preview, previewInput } from '@/lib/contract/allowlist';
 import { pageOf } from '@/lib/contract/page';
@@ -59,5 +59,15 @@ export const allowlistRoutes = [
     query: versionQuery,
     refusesEmpty: true,
     handle: ({ services, id, query }) => deleteEntry(services, id, query.version),
+  }),
+  route({
+    method: 'post',
+    path: '/allowlist/{id}/undelete',
+    summary: 'Bring back a deleted entry, as it was',
+    permission: 'triage',
+    query: versionQuery,
+    refusesEmpty: true,
+    response: entry,
+    handle: ({ services, id, query }) => undeleteEntry(services, id, query.version),
   }),
 ];

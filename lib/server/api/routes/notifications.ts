@@ -9,8 +9,14 @@ import {
 } from '@/lib/contract/notifications';
 import { pageOf, pageQuery } from '@/lib/contract/page';
 import { versionQuery } from '@/lib/contract/versions';
-import { createDestination, deleteDestination, retryDestination, updateDestination } from '@/lib/notify/destinations';
-import { getHealth, listDeliveries, listDestinations } from '@/lib/notify/lists';
+import {
+  createDestination,
+  deleteDestination,
+  findDestination,
+  retryDestination,
+  updateDestination,
+} from '@/lib/notify/destinations';
+import { getHealth, listDeliveries, listDestinations, toDestination } from '@/lib/notify/lists';
 import { sendTest } from '@/lib/notify/send-test';
 import { withdrawingAlerts } from '@/lib/notify/withdraw';
 import { route } from '../route';
@@ -34,6 +40,15 @@ export const notificationRoutes = [
     status: 201,
     response: destination,
     handle: ({ services, installation, body }) => createDestination({ ...services, installation }, body),
+  }),
+  route({
+    method: 'get',
+    path: '/notifications/destinations/{id}',
+    summary: 'Read a destination',
+    permission: 'administer',
+    response: destination,
+    handle: async ({ services: { db }, installation, id }) =>
+      toDestination(db, await findDestination(db, id), installation),
   }),
   route({
     method: 'patch',

@@ -14,6 +14,7 @@ import {
   user,
   userChange,
 } from '@/lib/contract/people';
+import { versionQuery } from '@/lib/contract/versions';
 import { route } from '../route';
 
 export const peopleRoutes = [
@@ -49,9 +50,11 @@ export const peopleRoutes = [
     path: '/users/{id}/reset-link',
     summary: 'Make a one-time link with which someone sets a new password',
     permission: 'administer',
+    query: versionQuery,
+    refusesEmpty: true,
     status: 201,
     response: oneTimeLink,
-    handle: (call) => createResetLink(askedBy(call), call.installation.url, call.id),
+    handle: (call) => createResetLink(askedBy(call), call.installation.url, call.id, call.query.version),
   }),
   route({
     method: 'get',
