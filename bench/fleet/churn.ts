@@ -13,6 +13,8 @@ import { temporaryFolder, startProduct, type Defer, type Product } from './produ
 
 const LIVE_NODES = 3000;
 const PRINTS = 9;
+/** A node's hour counts from its report's arrival, and an hour's reports take a while to arrive. */
+const SENDING_MS = 5 * MINUTE_MS;
 
 async function startWithClock(start: number, defer: Defer) {
   const socket = join(temporaryFolder(defer), 'clock');
@@ -32,7 +34,6 @@ async function startWithClock(start: number, defer: Defer) {
   return { product, moveClockTo };
 }
 
-/** They come in the hour's last 50 minutes, so that none expires while the pages are timed. */
 const nodesOf = (hour: number, end: number) =>
   times(LIVE_NODES, (index): Observation => {
     const node = hour * LIVE_NODES + index;
@@ -58,6 +59,7 @@ export async function measureChurn(days: number, defer: Defer) {
       await moveClockTo(start + hour * HOUR_MS);
       await drive(product.open, nodesOf(hour, start + hour * HOUR_MS), BATCHES);
     }
+    await moveClockTo(start + day * DAY_MS + SENDING_MS);
     mustEqual('Live nodes', (await summary()).nodes.total, LIVE_NODES);
     await product.call('POST', '/retention/run');
     // Autovacuum would have had a whole day.
@@ -66,7 +68,7 @@ export async function measureChurn(days: number, defer: Defer) {
   }
 
   const openBefore = (await summary()).issuesByStatus.open;
-  await moveClockTo(start + days * DAY_MS + HOUR_MS);
+  await moveClockTo(start + days * DAY_MS + SENDING_MS + HOUR_MS);
   const { issuesByStatus, nodes } = await summary();
   printFigure(
     'An hour after the last node',
