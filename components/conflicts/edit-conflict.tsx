@@ -1,6 +1,6 @@
 import { useId, useState } from 'react';
 import { useAudit } from '@/components/api/audit';
-import { conflictOf } from '@/components/api/http';
+import { conflictOf, hasStatus } from '@/components/api/http';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import {
@@ -24,8 +24,10 @@ export interface EditedKind {
 }
 
 /** What a form says of its refused save. */
-export const problemOfEdit = (error: Error | null) =>
-  conflictOf(error) ? 'Not saved: first choose what to do about their change.' : error?.message;
+export function problemOfEdit(error: Error | null) {
+  if (conflictOf(error)) return 'Not saved: first choose what to do about their change.';
+  return hasStatus(error, 404) ? 'Not saved, since it was deleted.' : error?.message;
+}
 
 interface Versioned {
   id: string;

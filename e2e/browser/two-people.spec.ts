@@ -191,6 +191,7 @@ test('a form outlives the entry or destination that a colleague deletes, and sav
   await justBefore(page, () => colleague.request('DELETE', `${list}/${id}`));
   await click(page, 'Save');
   await expect(dialog).toContainText('Someone else deleted this destination');
+  await expect(dialog).toContainText('Not saved, since it was deleted.');
   await expectAccessible(page);
   await click(page, 'Add destination');
   await expect(page.getByRole('listitem', { name: scope })).toContainText('Critical only');
