@@ -1,5 +1,5 @@
 // Each fixture was written by a release, with `npm run db:fixture` in its checkout: 0001_initial by commit d6c0634.
-// Never change one. If a migration is meant to change what the API says of old data, say so here.
+// Never change one. If a migration is meant to change what the API says of old data, say so in CHANGES.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
@@ -9,6 +9,7 @@ import { RETENTION_VARIABLES } from '@/lib/server/settings/retention';
 import { apiOf } from '../support/api';
 import { allOf, upload } from '../support/busy-installation';
 import { bootwatch } from '../support/cli';
+import { asWholeRun, FORMAT_1, without } from '../support/format-1';
 import { signIn } from '../support/installation';
 import { emptyStorage, serverOn } from '../support/restored';
 import { onEmbedded } from '../support/skips';
@@ -23,78 +24,54 @@ const UNSTEADY = {
   '/issues': ['trend'],
   '/nodes?retired=any': ['regionIsSilent'],
   '/regions': ['silent'],
-  '/scans': ['overdueSince'],
+  '/scans': ['overdueSince', 'isOld'],
+  '/users': ['resetLink'],
   '/allowlist': ['state'],
 };
 
-// The release had one issue for all of a region's failed units. Each unit now has its own.
-const isOfUnits = ({ check }) => check === 'boot.units';
+// These judge the latest boots, so they are judged again and expire as a fixture grows old.
+const isOfLatestBoots = ({ check }) => ['boot.failure-rate', 'boot.rollout'].includes(check);
+const steadyPartOf = (path, item) =>
+  isOfLatestBoots(item) ? { check: item.check, firstSeen: item.firstSeen } : without(item, UNSTEADY[path]);
 
-// The release took any SARIF run for a whole one. A run that names no files must now say so, or it fixes nothing.
-const asWholeRun = (fix) => (fix.format === 'sarif' ? { ...fix, query: { ...fix.query, checks: 'Lint' } } : fix);
+const UNCHANGED = {
+  isReplaced: () => false,
+  asToday: (_path, item) => item,
+  asFix: (fix) => fix,
+  expectMigrated: async () => {},
+  log: /is ready/,
+};
+const CHANGES = { '0001_initial': FORMAT_1 };
 
-// The release left `openedAt` behind when an older report arrived, so an issue that had never ended seemed to be back.
-const withoutFalseReturn = (issue, lists) =>
-  lists[`/issues/${issue.id}/events`].some(({ type }) => type === 'reopened')
-    ? issue
-    : { ...issue, openedAt: issue.firstSeen };
+const keyOf = ({ id, subject, bootId, check, scope, platform, region }) =>
+  id ?? [subject, bootId, check, region && scope, platform, region].join();
 
-// The release left a resolved fight saying that the wrong value was in place.
-const asEnded = (finding) =>
-  finding.check === 'controller.hot-loop' && finding.resolution
-    ? {
-        ...finding,
-        summary: expect.stringContaining('is closed'),
-        evidence: without(finding.evidence, ['value', 'gaveUp']),
-      }
-    : finding;
-
-const keyOf = ({ id, subject, check, scope, platform, region }) =>
-  id ?? [subject, check, region && scope, platform, region].join();
-const without = (item, fields = []) =>
-  Object.fromEntries(Object.entries(item).filter(([name]) => !fields.includes(name)));
-
-async function expectLists(server, lists) {
-  const unitIssues = lists['/issues'].filter(isOfUnits).map(({ id }) => `/issues/${id}/events`);
+async function expectLists(server, { lists, changes }) {
+  const growing = ['/audit', ...lists['/issues'].filter(isOfLatestBoots).map(({ id }) => `/issues/${id}/events`)];
   for (const [path, old] of Object.entries(lists)) {
-    if (path === '/invitations' || unitIssues.includes(path)) continue;
+    if (path === '/invitations') continue;
+    const isKept = (item) => !changes.isReplaced(path, item, lists);
+    if (old.length > 0 && !old.some(isKept)) continue;
     const isPaged = path !== '/notifications/destinations';
     const items = isPaged ? await allOf(server, path) : (await apiOf(server).get(path)).items;
     const found = new Map(items.map((item) => [keyOf(item), item]));
-    for (const item of old) {
-      if (path === '/issues' && isOfUnits(item)) continue;
-      const mended = path === '/issues' ? withoutFalseReturn(item, lists) : asEnded(item);
-      const expected = without(mended, isOfUnits(item) ? ['issueId'] : UNSTEADY[path]);
+    for (const item of old.filter(isKept)) {
+      const expected = steadyPartOf(path, changes.asToday(path, item, lists));
       expect(found.get(keyOf(item)), `${path}: ${keyOf(item)}`).toMatchObject(expected);
     }
-    const counted = (all) => all.filter((item) => path !== '/issues' || !isOfUnits(item)).length;
-    if (path !== '/audit') expect(counted(items), path).toBe(counted(old));
-  }
-}
-
-async function expectUnitsToKeepTheirTriage(server, lists) {
-  const api = apiOf(server);
-  const commentsIn = (events) => events.filter(({ type }) => type === 'commented').map((each) => without(each, ['id']));
-  const now = new Map((await allOf(server, '/findings?check=boot.units')).map(({ id, issueId }) => [id, issueId]));
-  const findings = lists['/findings'].filter(isOfUnits);
-  expect(findings).not.toEqual([]);
-  for (const { id, issueId } of findings) {
-    const { status, ack, assignee } = lists['/issues'].find((issue) => issue.id === issueId);
-    expect(await api.get(`/issues/${now.get(id)}`)).toMatchObject({ status, ack, assignee });
-    const events = await allOf(server, `/issues/${now.get(id)}/events`);
-    expect(commentsIn(events)).toMatchObject(commentsIn(lists[`/issues/${issueId}/events`]));
+    if (!growing.includes(path)) expect(items.filter(isKept).length, path).toBe(old.filter(isKept).length);
   }
 }
 
 /** The same fault again is the same finding, and the fix closes it. */
-async function expectFindingsToGoOn(server, { faults, lists }) {
+async function expectFindingsToGoOn(server, { faults, lists, changes }) {
   const statesOf = (findings) => findings.map(({ id, resolution }) => `${id} ${resolution}`).sort();
   for (const [subject, { fault, fix }] of Object.entries(faults)) {
     const old = lists['/findings'].filter((finding) => finding.subject === subject);
     expect(old).not.toEqual([]);
     await upload(server, fault);
     expect(statesOf(await allOf(server, `/findings?subject=${subject}`)), subject).toEqual(statesOf(old));
-    await upload(server, asWholeRun(fix));
+    await upload(server, changes.asFix(fix));
     const fixed = old.map(({ id }) => ({ id, resolution: 'fixed' }));
     expect(statesOf(await allOf(server, `/findings?subject=${subject}`)), subject).toEqual(statesOf(fixed));
   }
@@ -110,22 +87,7 @@ async function expectTokensToFollowTheirMakers(server, { tokens }) {
   expect(refused).toEqual(Object.keys(tokens).filter(isLost));
 }
 
-/** The release kept no causes by day, and no record of fixes but its findings and timelines. */
-async function expectHistoryToBeTold(server, { lists }) {
-  const api = apiOf(server);
-  const place = { scope: 'prod', platform: 'azure', region: 'eastus2' };
-  const { id, firstSeen, lastSeen, openFindings } = lists['/issues'].find(
-    ({ check, scope, region }) => check === 'metadata.private-ip' && scope === place.scope && region === place.region,
-  );
-  const period = { from: firstSeen, to: lastSeen };
-  const { spells } = await api.only('/regions/heatmap', { ...place, ...period });
-  expect(spells.map(({ state }) => state)).toEqual(['recovered', 'recovered', 'open']);
-  expect(await api.only('/regions', { ...place, ...period })).toMatchObject({ wrong: openFindings });
-  const { text } = await api.call('GET', `/issues/${id}/summary`);
-  expect(text).toMatch(/wrong in 5 of 9 regions.* on and off since[^]*stored without their causes/);
-}
-
-/** The migration indexes the names, and a job that it makes due indexes the addresses. */
+/** After a migration, the addresses are indexed by a job. */
 async function expectNodesToBeFound(server) {
   const api = apiOf(server);
   const [{ subject, labels }] = await api.items('/nodes', { verdict: 'wrong', limit: 1 });
@@ -135,14 +97,14 @@ async function expectNodesToBeFound(server) {
   await expect.poll(() => found(metadata.host.interfaces.at(-1).addresses[0]), { timeout: 20_000 }).toContain(subject);
 }
 
-/** The migration lists them, before any new report. */
+/** Before any new report. */
 async function expectClustersToBeListed(server) {
   const fields = await apiOf(server).items('/clusters/fields');
   expect(fields.map(({ subject, state }) => `${subject} ${state}`)).toEqual(
     expect.arrayContaining(['prod-east fighting', 'staging-east opted-out']),
   );
   expect(fields.find(({ state }) => state === 'opted-out')).toMatchObject({
-    version: '4.20.4',
+    version: expect.stringMatching(/^4\.\d+\.\d+$/),
     value: expect.stringMatching(/^ami-/),
     since: expect.any(String),
   });
@@ -151,11 +113,10 @@ async function expectClustersToBeListed(server) {
 async function expectWhole(server, expected) {
   const api = apiOf(server);
   expect(await api.get('/doctor')).toMatchObject({ ok: true, differences: [] });
-  await expectLists(server, expected.lists);
-  await expectUnitsToKeepTheirTriage(server, expected.lists);
+  await expectLists(server, expected);
   const [path, query] = expected.history.path.split('?');
   expect((await api.get(path, new URLSearchParams(query))).items).toMatchObject(expected.history.items);
-  await expectHistoryToBeTold(server, expected);
+  await expected.changes.expectMigrated(server, expected);
   await expectNodesToBeFound(server);
   await expectClustersToBeListed(server);
 
@@ -168,7 +129,8 @@ async function expectWhole(server, expected) {
 
 describe.each(readdirSync(releases))('the release with storage format %s', (format) => {
   const file = (name: string) => `${releases}/${format}/${name}`;
-  const expected = JSON.parse(gunzipSync(readFileSync(file('expected.json.gz'))).toString());
+  const saved = JSON.parse(gunzipSync(readFileSync(file('expected.json.gz'))).toString());
+  const expected = { ...saved, changes: CHANGES[format] ?? UNCHANGED };
 
   onEmbedded.test('its data folder opens whole', async () => {
     const storage = await emptyStorage({ embedded: true });
@@ -177,7 +139,7 @@ describe.each(readdirSync(releases))('the release with storage format %s', (form
     await expectWhole(server, expected);
     // The other was made with the token of an admin who was then disabled.
     expect(await allOf(server, '/invitations')).toMatchObject([{ email: 'invited@example.com' }]);
-    expect(server.output()).toMatch(/"ingest of disabled".*some tokens are suspended/);
+    expect(server.output()).toMatch(expected.changes.log);
   });
 
   test('its backup is restored whole', async () => {

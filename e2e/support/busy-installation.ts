@@ -46,7 +46,7 @@ const junit = (inside: string) => ({
 });
 const sarif = (...files: string[]) => ({
   format: 'sarif',
-  query: { subject: 'lab-code', 'label.scope': 'lab' },
+  query: { subject: 'lab-code', 'label.scope': 'lab', checks: 'Lint' },
   file: JSON.stringify({
     version: '2.1.0',
     runs: [

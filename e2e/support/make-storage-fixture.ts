@@ -10,12 +10,13 @@ import { fillInstallation } from './installation';
 import { scratchFolder, spawnBootwatch } from './process';
 import { startServer, type TestServer } from './server';
 
-const LISTS = '/issues /findings /nodes?retired=any /regions /scans /allowlist /tokens /users /invitations /audit';
+const LISTS = `/issues /findings /nodes?retired=any /regions /boots?from=2000-01-01T00:00:00Z /scans /allowlist /tokens /users
+  /invitations /audit`;
 
 async function readEverything(server: TestServer) {
   const get = (path: string) => callAs(server.url, bearer(server.adminToken), 'GET', path);
   const lists = {};
-  for (const path of LISTS.split(' ')) lists[path] = await allOf(server, path);
+  for (const path of LISTS.split(/\s+/)) lists[path] = await allOf(server, path);
   lists['/notifications/destinations'] = (await get('/notifications/destinations')).items;
   for (const { id } of lists['/issues']) lists[`/issues/${id}/events`] = await allOf(server, `/issues/${id}/events`);
   const [from, to] = [Date.now() - 80 * 86_400_000, Date.now()].map((at) => new Date(at).toISOString());
