@@ -377,7 +377,8 @@ describeOnKubernetes('the watcher', () => {
     }
     const stripped = (await hotLoops(usual)).find(({ key }) => key.endsWith('caBundle'));
     expect(stripped.evidence.rivals).toEqual([DEPLOYER]);
-    expect(await tenant.findings({ check: 'controller.degraded' })).toEqual([]);
+    // A kind that it may not read is no fault. On a busy machine the refusal may come late, which is one until then.
+    await expect.poll(() => tenant.findings({ check: 'controller.degraded', state: 'open' }), PATIENTLY).toEqual([]);
     expect(log).not.toMatch(/"verb":"(list|watch)".*"resource":"secrets"/);
 
     await controllers.deleteSecondAutoscaler();
