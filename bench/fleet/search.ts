@@ -7,7 +7,7 @@ import type { Page } from '@/lib/contract/page';
 import { createCpuMeter } from './cpu';
 import { BATCHES, drive, millisecondsOf, percentile, times } from './drive';
 import { mustEqual, printFigure, under, whole } from './figures';
-import { addressOf, createFleet, nameOf, WRONG_ADDRESSES, WRONG_EVERY } from './fleet';
+import { addressOf, createFleet, nameOf, REGIONS, WRONG_ADDRESSES, WRONG_EVERY } from './fleet';
 import { startProduct, type Defer, type Product } from './product';
 
 /** A whole number of rounds of the regions, so that a copy is in its original's, and wrong if that is. */
@@ -81,6 +81,7 @@ const SEARCHES: Record<string, Search> = {
   'a part of all': [() => nodes('pool'), 'some'],
   'two letters of none': [() => nodes('zq'), 'none'],
   'the wrong address of 2%': [() => nodes(WRONG_ADDRESSES.unassigned), 'some'],
+  'the wrong nodes of a region': [() => `/nodes?region=${REGIONS[0]}&verdict=wrong`, 'some'],
   'issues, by an address': [(node) => `/issues?q=${addressOf(wrongNear(node))}`, 'some'],
   'issues, by the wrong address': [() => `/issues?q=${WRONG_ADDRESSES.unassigned}`, 'some'],
 };

@@ -5,10 +5,9 @@ import type { FleetNode, NodeDetail, NodePage, NodesQuery } from '@/lib/contract
 import { invalidFields, notFound } from '@/lib/contract/problem';
 import type { NodeKind, Report } from '@/lib/contract/report';
 import { spellingsOf, withPlace, type Labels } from '@/lib/contract/report/labels';
-import type { Tx } from '@/lib/db/client';
-import { COUNT_LIMIT, readCursor, toPage } from '@/lib/db/paging';
+import { countRows, readCursor, toPage } from '@/lib/db/paging';
 import type { Services } from '@/lib/db/services';
-import { allOf, bigintArray, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
+import { allOf, join, rowsOf, sql, toMillis, type Sql } from '@/lib/db/sql';
 import { findSubjectId } from '../find-subject';
 import { lifetimeMs } from '../lifetime';
 import { placeFilters, subjectLabel } from '../match';
@@ -82,21 +81,6 @@ function conditionsOf(query: NodesQuery, labels: Labels, health: NodeHealth): Sq
   ].filter((condition) => !!condition);
 }
 
-/**
- * Counts the matches, and selects the newest of them `beyond` the cursor. A few matches may all be old, and reading back
- * from the newest node would then read the whole fleet, so the count keeps their ids.
- */
-async function findPage(db: Tx, where: Sql, beyond: Sql, size: number) {
-  const [{ count, ids } = { count: 0, ids: null }] = await rowsOf<{ count: number; ids: number[] | null }>(
-    db,
-    sql`SELECT count(*), (array_agg(s.id ORDER BY s.id DESC) FILTER (WHERE ${beyond}))[:${size}::int] AS ids
-      FROM (SELECT s.id FROM subjects s WHERE ${where} LIMIT ${COUNT_LIMIT}) s`,
-  );
-  const among = count < COUNT_LIMIT ? sql`s.id = ANY(${bigintArray(ids ?? [])})` : allOf([where, beyond]);
-  // Planned alone: beside what the columns are thought to cost, reading every match would seem as good as stopping early.
-  return { count, onPage: sql`SELECT * FROM subjects s WHERE ${among} ORDER BY s.id DESC LIMIT ${size}` };
-}
-
 /** Newest first. */
 export async function listNodes(services: Services, query: NodesQuery, labels: Labels): Promise<NodePage> {
   const { db, now } = services;
@@ -109,8 +93,13 @@ export async function listNodes(services: Services, query: NodesQuery, labels: L
   const where = allOf([found, period?.where ?? inPresentPlace(query), ...conditionsOf(query, labels, health)]);
   const before = readCursor(query.cursor, z.int());
   const beyond = before === undefined ? sql`true` : sql`s.id < ${before}::bigint`;
-  const { count, onPage } = await findPage(db, where, beyond, query.limit + 1);
-  const rows = await rowsOf<Row>(db, sql`SELECT ${columnsOf(health)} FROM (${onPage}) s ORDER BY s.id DESC`);
+  const onPage = sql`SELECT * FROM subjects s WHERE ${where} AND ${beyond} ORDER BY s.id DESC LIMIT ${query.limit + 1}`;
+  // Planned alone: beside what the columns are thought to cost, reading the whole fleet would seem as good as an index.
+  const select = sql`WITH page AS MATERIALIZED (${onPage}) SELECT ${columnsOf(health)} FROM page s ORDER BY s.id DESC`;
+  const [rows, count] = await Promise.all([
+    rowsOf<Row>(db, select),
+    countRows(db, sql`FROM subjects s WHERE ${where}`),
+  ]);
   const page = toPage({ rows, count, limit: query.limit }, ({ id }) => id, toNode);
   return period?.isTooOld ? { ...page, periodIsTooOld: true } : page;
 }
