@@ -45,15 +45,19 @@ test("the on-call page's examples work", async () => {
   const scope = unique('s');
   await api.send(['a', 'b', 'c'].map((region) => aNode({ region, ip: WRONG_IP, labels: { scope } })));
   const ids = (await api.items('/issues', { scope })).map(({ id }) => id);
+  const deleted = await api.allow({ check: 'metadata.hostname', scope });
+  await api.call('DELETE', `/allowlist/${deleted.id}`);
   const script = blocksOf('docs/triage.md', 'sh')
     .filter((block) => block.includes('api'))
     .join('')
     .replace(/(?<=["/])1([234])(?=["/])/g, (_, digit) => ids[digit - 2])
+    .replace('/allowlist/7/', `/allowlist/${deleted.id}/`)
     .replace('"check": "metadata.private-ip"', `$&, "scope": "${scope}"`)
     .replace('-o findings.csv', '-o /dev/null');
   const env = { BOOTWATCH_URL: inject('server').url, BOOTWATCH_TOKEN: (await api.makeToken('operator')).token };
   expect(await run('sh', ['-ec', script], { env })).toMatchObject({ code: 0, stderr: '' });
   expect(await api.items('/issues', { scope, status: 'acknowledged' })).toHaveLength(3);
+  await api.get(`/allowlist/${deleted.id}`);
 });
 
 test('every link in the docs leads to a file, and to a heading if it names one', () => {
