@@ -6,6 +6,7 @@ import { useState, type CSSProperties, type ReactNode } from 'react';
 import { Toaster } from 'sonner';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createQueryClient } from '@/components/api/query-client';
+import { useLatestUrl } from './use-latest-url';
 import { makeLinksWait } from './waiting-links';
 
 // Radix's scroll lock takes the nonce for its style sheet from this variable of webpack's.
@@ -24,6 +25,7 @@ const TOAST_COLOURS = {
 
 export function Providers({ nonce, children }: { nonce?: string; children: ReactNode }) {
   const [queryClient] = useState(createQueryClient);
+  useLatestUrl();
   return (
     <ThemeProvider attribute="class" disableTransitionOnChange nonce={nonce}>
       <QueryClientProvider client={queryClient}>

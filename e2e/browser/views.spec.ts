@@ -166,3 +166,19 @@ test('Back returns to the snippet, whose secret is in neither the URL nor storag
   await expect(page.getByText('only until a reload')).toBeVisible();
   await expect(page.getByLabel('Scope')).toHaveValue(scope);
 });
+
+test('a change of the view that comes before the last one is drawn loses neither', async ({ page }) => {
+  await page.goto('/nodes/add');
+  await expect(page.getByLabel('Scope')).toBeVisible();
+  // As fields and filters do it, each change starts from the URL. Their pace varies, so some fall within a render.
+  await page.evaluate(async () => {
+    for (let change = 0; change < 150; change++) {
+      const url = new URL(location.href);
+      url.searchParams.set('scope', `${url.searchParams.get('scope') ?? ''}x`);
+      history.replaceState(null, '', url);
+      await scheduler.postTask(() => {}, { delay: change % 3 });
+    }
+  });
+  await expect(page.getByLabel('Scope')).toHaveValue('x'.repeat(150));
+  await expect(page).toHaveURL(/scope=x{150}$/);
+});
