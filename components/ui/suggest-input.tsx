@@ -69,7 +69,10 @@ export function SuggestInput({ value, suggestions, onChange, onChoose, className
             <li
               key={item}
               {...getItemProps({ item, index })}
-              className={clsx('cursor-default truncate rounded px-1.5 py-1', index === highlightedIndex && 'bg-line')}
+              className={clsx(
+                'cursor-default rounded px-1.5 py-1 wrap-anywhere',
+                index === highlightedIndex && 'bg-line',
+              )}
             >
               <bdi>{item}</bdi>
             </li>

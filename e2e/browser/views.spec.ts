@@ -182,3 +182,18 @@ test('a change of the view that comes before the last one is drawn loses neither
   await expect(page.getByLabel('Scope')).toHaveValue('x'.repeat(150));
   await expect(page).toHaveURL(/scope=x{150}$/);
 });
+
+test('labels typed on one line become one filter each', async ({ page, send, scope }) => {
+  await send(azureNode(scope, 'westus2'), azureNode(scope, 'eastus'));
+  const { rows } = await openStream(page, scope, 2);
+  const filter = page.getByLabel('Filter by label');
+  await filter.fill(`scope=${scope}, region=westus2`);
+  await filter.press('Enter');
+  await expect(page).toHaveURL(`/issues?scope=${scope}&sort=affected&region=westus2`);
+  await expect(rows).toHaveText([/westus2/]);
+
+  await filter.pressSequentially('platform=azure region=eastu');
+  await page.getByRole('option', { name: 'platform=azure region=eastus', exact: true }).click();
+  await expect(page).toHaveURL(`/issues?scope=${scope}&sort=affected&region=eastus&platform=azure`);
+  await expect(rows).toHaveText([/eastus/]);
+});
