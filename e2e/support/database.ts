@@ -13,7 +13,8 @@ export const postgresUrl = process.env.TEST_DATABASE_URL || undefined;
 export const embeddedIn = (dataDir: string) => ({ host: join(dataDir, 'run'), port: 5432, user: 'postgres' });
 
 export async function query(connection: string | pg.ClientConfig | undefined, sql: string, values?: unknown[]) {
-  const client = new pg.Client(connection);
+  // A lost connection fails the query. It is also an event, which would be uncaught with no listener.
+  const client = new pg.Client(connection).on('error', () => {});
   await client.connect();
   try {
     return (await client.query(sql, values)).rows;
