@@ -11,7 +11,7 @@ test('the heat map shows a fault coming and going, and a gap as no data', async 
   );
   await page.goto(`/regions?scope=${scope}`);
   await expect(page.getByRole('row').nth(1)).toHaveText(/westus2.*Comes and goes: wrong 2 times, last from/);
-  await expect(page.getByRole('row', { name: /eastus/ })).toContainText('100%');
+  await expect(page.getByRole('row', { name: /eastus/ }).getByText(/^100%/)).toBeVisible();
   await expect(page.getByRole('row', { name: /uksouth/ })).toContainText('No data');
 
   const history = page.getByRole('slider', { name: 'History of westus2' });

@@ -46,7 +46,7 @@ test('a newcomer goes from the set-up link to an allowlisted wrong address', asy
     await goTo('Overview');
     await expect(page.getByText('Nothing has reported yet')).toBeVisible();
     expect(await runInShell(command)).toMatchObject({ accepted: 1 });
-    await expect(page.getByRole('row', { name: /westus2/ })).toContainText('0%');
+    await expect(page.getByRole('row', { name: /westus2/ }).getByText('0%', { exact: true })).toBeVisible();
     const attention = page.getByRole('region', { name: 'Needs attention' });
     await expect(attention).toContainText('westus2');
     await attention.getByRole('link', { name: /private IP/ }).click();

@@ -24,12 +24,12 @@ test('a region goes wrong, and the repair makes the finding a warning', async ({
   expect(await node.agent()).toEqual(SENT);
   await page.goto(`/regions?scope=${scope}`);
   const region = page.getByRole('row', { name: /westus2/ });
-  await expect(region).toContainText('100%');
+  await expect(region.getByText(/^100%/)).toBeVisible();
 
   node.instance.wireServerAddress = '10.10.10.10';
   node.runAfterburn();
   expect(await node.agent()).toEqual(SENT);
-  await expect(region).toContainText(/(?<!0)0%/);
+  await expect(region.getByText('0%', { exact: true })).toBeVisible();
 
   await page.goto(`/nodes?scope=${scope}&region=westus2&verdict=wrong`);
   await page.getByRole('table', { name: 'Nodes' }).getByRole('link').click();
@@ -44,7 +44,7 @@ test('a region goes wrong, and the repair makes the finding a warning', async ({
   await expect(wrongCells).toHaveText(['Wrong: 10.10.10.10']);
   await expect(page.getByRole('row', { name: /^Private address/ }).getByText(ADDRESS, { exact: true })).toHaveCount(2);
   await page.goto(`/regions?scope=${scope}`);
-  await expect(region).toContainText(/(?<!0)0%/);
+  await expect(region.getByText('0%', { exact: true })).toBeVisible();
 });
 
 test('the shown snippet installs the agent, whose report turns the page green', async ({ page, node, send, scope }) => {

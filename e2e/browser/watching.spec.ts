@@ -23,7 +23,7 @@ test('a region that has stopped shows as no data, and its nodes as unknown', asy
   await page.goto(`/regions?scope=${scope}`);
   const row = page.getByRole('row', { name: /eastus/ });
   await expect(row).toContainText(/No data.*Stopped reporting 2 days ago/);
-  await expect(row).not.toContainText('100%');
+  await expect(row.getByText(/^100%/)).toBeHidden();
   await expectAccessible(page);
   await row.getByRole('link', { name: '1 unknown' }).click();
   await expect(page.getByRole('table', { name: 'Nodes' })).toContainText('Silent');
@@ -47,5 +47,5 @@ test('a region that has stopped shows as no data, and its nodes as unknown', asy
 
   await send(azureNode(scope, 'eastus', { wrong: false }));
   await page.goto(`/regions?scope=${scope}`);
-  await expect(row).toContainText('100%');
+  await expect(row.getByText(/^100%/)).toBeVisible();
 });
