@@ -1,4 +1,5 @@
 // Applies changes of the allowlist to the open findings and their issues. The caller holds `lockAllFindings`.
+import { chunksOf } from '@/lib/base/turns';
 import type { Match } from '@/lib/contract/allowlist';
 import { isFindingField, type Matchable, normalizeMatch, patternsOf } from '@/lib/contract/match';
 import { compileLookup } from '@/lib/contract/match/lookup';
@@ -10,7 +11,7 @@ import { coversOpenFinding } from '@/lib/fleet/match';
 import { settle } from '@/lib/issues/lifecycle';
 import { changeIssues } from '@/lib/issues/store';
 import { addToTally } from '@/lib/issues/tally';
-import { forEachYielding, mapYielding, slicesOf } from './pacing';
+import { forEachYielding, mapYielding } from './pacing';
 
 const GROUPS_A_STATEMENT = 20_000;
 const ENTRIES_A_LOOKUP = 500;
@@ -110,7 +111,7 @@ function addEntries(work: Work, filter: Sql, group: Sql, gains: string[]) {
 /** Finds the entries that cover a finding, lowest id first. */
 export async function lookupOf(entries: Added[]) {
   const byId = entries.toSorted((one, other) => one.id - other.id);
-  const lookups = await mapYielding(slicesOf(byId, ENTRIES_A_LOOKUP), compileLookup);
+  const lookups = await mapYielding(chunksOf(byId, ENTRIES_A_LOOKUP), compileLookup);
   return (finding: Matchable) => lookups.flatMap((lookUp) => lookUp(finding));
 }
 

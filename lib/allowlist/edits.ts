@@ -1,6 +1,7 @@
 // Every change to the allowlist goes through `editAllowlist`, so that findings, issues and the audit log follow it.
 import { isDeepStrictEqual } from 'node:util';
 import { iso, isoOrNull } from '@/lib/base/time';
+import { chunksOf } from '@/lib/base/turns';
 import { SCAN_PREFIX } from '@/lib/checks/scan';
 import type { Entry, EntryInput, Match } from '@/lib/contract/allowlist';
 import type { EntryTerms } from '@/lib/contract/allowlist-files';
@@ -10,7 +11,7 @@ import type { Acting, Work } from '@/lib/db/services';
 import { bigintArray, instant, rowsOf, sql, writeRows } from '@/lib/db/sql';
 import { changeCoverage } from './coverage';
 import { type EntryRow, toEntry } from './list';
-import { mapYielding, slicesOf } from './pacing';
+import { mapYielding } from './pacing';
 
 const EDITS_A_STATEMENT = 500;
 
@@ -134,7 +135,7 @@ async function writeEdits(work: Acting<Work>, edits: Edit[]): Promise<Change[]> 
 export async function editAllowlist(work: Acting<Work>, edits: Edit[]): Promise<(Entry | undefined)[]> {
   if (edits.length === 0) return [];
   const changes: Change[] = [];
-  for (const slice of slicesOf(edits, EDITS_A_STATEMENT)) changes.push(...(await writeEdits(work, slice)));
+  for (const slice of chunksOf(edits, EDITS_A_STATEMENT)) changes.push(...(await writeEdits(work, slice)));
   const reset = changes.filter(({ isReset }) => isReset);
   const matches = await changeCoverage(work, {
     removed: reset.flatMap(({ before }) => before?.id ?? []),
@@ -148,7 +149,7 @@ export async function editAllowlist(work: Acting<Work>, edits: Edit[]): Promise<
     after: after && toEntry({ ...after, matches: matches.get(id) ?? after.matches }, work),
   }));
   // `recordAudit` in plain SQL, which is several times faster for a whole file.
-  for (const slice of slicesOf(records, EDITS_A_STATEMENT)) {
+  for (const slice of chunksOf(records, EDITS_A_STATEMENT)) {
     await writeRows(
       work.tx,
       slice,

@@ -1,11 +1,12 @@
 // Which open findings a file's changes would cover and uncover. It only reads.
+import { chunksOf } from '@/lib/base/turns';
 import type { FileDiff, FileReach } from '@/lib/contract/allowlist-files';
 import type { Matchable } from '@/lib/contract/match';
 import type { Tx } from '@/lib/db/client';
 import { bigintArray, rowsOf, sql, tuplesOf, type Sql } from '@/lib/db/sql';
 import { FINDINGS } from '@/lib/fleet/list-findings';
 import { groupingFor, lookupOf } from './coverage';
-import { forEachYielding, slicesOf } from './pacing';
+import { forEachYielding } from './pacing';
 
 const FINDINGS_A_PAGE = 2000;
 const EXAMPLES = 3;
@@ -15,7 +16,7 @@ type Sample = Matchable & { id: number; entryIds: number[]; size: number };
 /** One finding of each group, with the group's size. There is no cursor, whose transaction would hold others up. */
 async function* samplesOf(db: Tx, where: Sql, groupBy: Sql) {
   const from = sql`FROM ${FINDINGS} WHERE ${where} GROUP BY ${groupBy} ORDER BY min(f.id)`;
-  for (const page of slicesOf(await tuplesOf<[number, number]>(db, sql`min(f.id), count(*)`, from), FINDINGS_A_PAGE)) {
+  for (const page of chunksOf(await tuplesOf<[number, number]>(db, sql`min(f.id), count(*)`, from), FINDINGS_A_PAGE)) {
     const sizes = new Map(page);
     const rows = await rowsOf<Omit<Sample, 'size'>>(
       db,

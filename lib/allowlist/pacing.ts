@@ -22,6 +22,3 @@ export async function mapYielding<Item, Result>(items: Iterable<Item>, each: (it
   await forEachYielding(items, (item) => results.push(each(item)));
   return results;
 }
-
-export const slicesOf = <Item>(items: Item[], size: number) =>
-  Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
