@@ -54,6 +54,16 @@ test('whole requests that are refused are listed too', async () => {
   expect(JSON.stringify(await groups())).not.toContain('hunter2');
 });
 
+test('a cause names its line, and the same fault on another line joins its group', async () => {
+  const { post, groups } = await newSender();
+  const importBroken = (line) =>
+    post(400, '/imports/junit', { body: `<a>${'\n'.repeat(line - 1)}</b>`, query: { subject: 'repo' } });
+  await importBroken(3);
+  await expect.poll(groups, PATIENTLY).toMatchObject([{ count: 1, cause: expect.stringMatching(/line 3\b/i) }]);
+  await importBroken(7);
+  await expect.poll(groups, PATIENTLY).toMatchObject([{ count: 2, cause: expect.stringMatching(/line [37]\b/i) }]);
+});
+
 test("a report outside its token's binding has its subject as the sample", async () => {
   const { post, groups } = await newSender({ binding: { kinds: ['boot'] } });
   const report = aNode({ region: unique('r') });
